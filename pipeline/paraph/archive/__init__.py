@@ -1,0 +1,1 @@
+"""What items exist, and their pixels: folders, manifests, cash letters and decoding."""

@@ -1,0 +1,1 @@
+"""From a signature to arrays. Each compiled kernel lies in a file beside its caller."""

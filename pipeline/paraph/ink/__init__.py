@@ -1,0 +1,1 @@
+"""From pixels to a clean signature: binarise, locate, remove print, normalise."""

@@ -1,0 +1,1 @@
+"""From features to per-writer models to calibrated scores."""

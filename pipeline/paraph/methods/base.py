@@ -1,0 +1,53 @@
+"""The interface that every method implements."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar
+
+from paraph.ink.signature import Ink
+from paraph.types import Arrays, Floats
+
+#: One reference's features: first as it was written, then once for each simulated rescan of it.
+Specimen = Sequence[Arrays]
+
+
+@dataclass(frozen=True)
+class Method(ABC):
+    """A way from ink to a score. A subclass's fields are its parameters, each a JSON value with a default.
+
+    The steps run in the order written here. `learn` and `gather` see a bounded sample of the writers once,
+    and their results are frozen, so that one writer's enrolment never moves another's scores. Every step is
+    deterministic, and what it gives for one signature does not depend on the others in the call.
+    """
+
+    name: ClassVar[str]
+    #: The sample holds at most `most_writers`, and is filled up to `least_writers` with synthetic ones.
+    most_writers: ClassVar[int] = 100
+    least_writers: ClassVar[int] = 16
+    #: How many simulated rescans of each reference a `Specimen` holds.
+    rescans: ClassVar[int] = 0
+
+    def recipe(self) -> dict[str, Any]:
+        """The parameters that `learn` and `extract` read. Methods with equal recipes share stored features."""
+        return asdict(self)
+
+    def learn(self, inks: Sequence[Ink]) -> Arrays:
+        """The vocabulary that `extract` needs, such as a codebook."""
+        return {}
+
+    @abstractmethod
+    def extract(self, vocabulary: Arrays, ink: Ink) -> Arrays:
+        """One signature's features."""
+
+    def gather(self, writers: Sequence[Sequence[Specimen]]) -> Arrays:
+        """The cohort: what `train` and `score` need to know of other people's signatures."""
+        return {}
+
+    @abstractmethod
+    def train(self, cohort: Arrays, specimens: Sequence[Specimen], seat: int | None) -> Arrays:
+        """One writer's model. `seat` is this writer's index in what `gather` saw, if they were in it."""
+
+    @abstractmethod
+    def score(self, cohort: Arrays, model: Arrays, features: Sequence[Arrays]) -> Floats:
+        """A finite raw score for each signature; higher is more like the model's writer."""

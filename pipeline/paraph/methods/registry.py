@@ -1,0 +1,27 @@
+"""The methods by name. Each is imported only when it is used."""
+
+from collections.abc import Mapping
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from paraph.errors import ParaphError
+
+if TYPE_CHECKING:
+    from paraph.methods.base import Method
+
+DEFAULT_METHOD = "fused"
+METHODS = {
+    "fused": "paraph.methods.fused:Fused",
+    "radon-svm": "paraph.methods.radon_svm:RadonSvm",
+    "dct-hmm": "paraph.methods.dct_hmm:DctHmm",
+    "gabor-svm": "paraph.methods.gabor_svm:GaborSvm",
+    "ring-hmm": "paraph.methods.ring_hmm:RingHmm",
+}
+
+
+def make_method(name: str, parameters: Mapping[str, Any] | None = None) -> "Method":
+    """The method called `name`, with any parameters that differ from its defaults."""
+    if name not in METHODS:
+        raise ParaphError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
+    method: Method = resolve_name(METHODS[name])(**(parameters or {}))
+    return method

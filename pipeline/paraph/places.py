@@ -1,0 +1,166 @@
+"""Local paths and fsspec URLs behind one small type."""
+
+import os
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import fsspec
+
+from paraph.errors import ParaphError
+
+Location = str | os.PathLike[str]
+
+_SECRET = re.compile(
+    r"(?<=://)[^/@\s:]*:[^/\s]*@|(?<=[?&])[\w-]*(?:sig|signature|token|credential|key)(?:id)?=[^&\s]*", re.I
+)
+# A stale listing would hide what another process has just written.
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "s3": {"use_listings_cache": False, "max_concurrency": 1, "config_kwargs": {"max_pool_connections": 64}},
+    "gs": {"use_listings_cache": False},
+    "gcs": {"use_listings_cache": False},
+    "az": {"use_listings_cache": False},
+    "abfs": {"use_listings_cache": False},
+}
+
+
+def redact(text: str) -> str:
+    """`text` without the passwords and signed tokens of any URL in it."""
+    return _SECRET.sub("", text)
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """An absolute local path, or a URL. It names the same thing on the driver and on every worker."""
+
+    url: str
+
+    @classmethod
+    def of(cls, location: "Location | Place") -> "Place":
+        if isinstance(location, Place):
+            return location
+        text = os.fspath(location).removeprefix("file://")
+        if "://" not in text:
+            return cls(os.path.abspath(Path(text).expanduser()))  # noqa: PTH100 - links stay as they are named
+        if redact(text) != text:
+            raise ParaphError(
+                f"{redact(text)} was given with a credential in it. Put credentials in the environment instead."
+            )
+        return cls(text.rstrip("/"))
+
+    def __str__(self) -> str:
+        return self.url
+
+    def __truediv__(self, name: str) -> "Place":
+        return Place(f"{self.url.rstrip('/')}/{name}")
+
+    @property
+    def protocol(self) -> str:
+        return self.url.partition("://")[0] if "://" in self.url else "file"
+
+    @property
+    def is_local(self) -> bool:
+        return self.protocol == "file"
+
+    @property
+    def name(self) -> str:
+        return self.url.rpartition("/")[2]
+
+    @property
+    def parent(self) -> "Place":
+        return Place(self.url.rpartition("/")[0] or "/")
+
+    @property
+    def fs(self) -> Any:
+        try:
+            return fsspec.filesystem(self.protocol, **_OPTIONS.get(self.protocol, {}))
+        except (ImportError, ValueError) as error:
+            raise ParaphError(f"Cannot open {self}: {error}") from error
+
+    @property
+    def path(self) -> str:
+        """This place as `fs` spells it."""
+        return self.url if self.is_local else str(self.fs._strip_protocol(self.url))
+
+    def exists(self) -> bool:
+        return bool(self.fs.exists(self.path))
+
+    def read(self) -> bytes:
+        return bytes(self.fs.cat_file(self.path))
+
+    def files(self) -> dict[str, dict[str, Any]]:
+        """Every file below this folder, by its relative name and in order, with what the listing says of it."""
+        found = self.fs.find(self.path, detail=True)
+        return {path.removeprefix(f"{self.path}/"): found[path] for path in sorted(found)}
+
+    def write(self, data: bytes) -> None:
+        """Write a whole file: a reader sees all of it or none."""
+        if self.is_local:
+            with self.writer() as file:
+                file.write(data)
+        else:
+            self.fs.pipe_file(self.path, data)
+
+    def create(self, data: bytes) -> bool:
+        """Write a whole file unless one exists. Of any number of racing callers, exactly one gets True."""
+        try:
+            if self.is_local:
+                with self._draft() as (draft, file):
+                    file.write(data)
+                    _flush(file)
+                    os.link(draft, self.url)
+            else:
+                self.fs.pipe_file(self.path, data, mode="create")
+        except FileExistsError:
+            return False
+        except OSError as error:
+            # S3 servers differ in how they tell the loser.
+            if not re.search("PreconditionFailed|ConditionalRequestConflict", repr(error.__cause__)):
+                raise
+            return False
+        return True
+
+    @contextmanager
+    def writer(self) -> Iterator[IO[bytes]]:
+        """Stream into a file, which appears only when the block ends well."""
+        if self.is_local:
+            with self._draft() as (draft, file):
+                yield file
+                _flush(file)
+                draft.replace(self.url)
+        else:
+            with self.fs.open(self.path, "wb", autocommit=False) as upload:
+                yield upload
+            upload.commit()
+
+    def delete(self) -> None:
+        """Delete a file, or a folder with all in it, if it exists."""
+        with suppress(FileNotFoundError):
+            self.fs.rm(self.path, recursive=True)
+
+    @contextmanager
+    def _draft(self) -> Iterator[tuple[Path, IO[bytes]]]:
+        """A temporary file beside this one. Signatures are biometric data, so only the owner may read it."""
+        folder = Path(self.url).parent
+        _make_private(folder)
+        draft = folder / f".{uuid.uuid4().hex}.draft"
+        try:
+            with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+                yield draft, file
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _flush(file: IO[bytes]) -> None:
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def _make_private(folder: Path) -> None:
+    if not folder.is_dir():
+        _make_private(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)

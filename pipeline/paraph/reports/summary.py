@@ -1,0 +1,83 @@
+"""What `summary.json` holds, and the top of the page shows."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Load:
+    """A number of items, and the sum of those amounts that are known."""
+
+    items: int = 0
+    amount: Decimal = Decimal(0)
+
+
+@dataclass(frozen=True)
+class Band:
+    """The budget, as a percentage of genuine items, that holds from an amount upwards."""
+
+    from_amount: Decimal
+    budget: float
+    threshold: float
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """How many of the report's scored items another budget would have called a mismatch."""
+
+    budget: float
+    threshold: float
+    mismatches: int
+
+
+@dataclass(frozen=True)
+class Change:
+    before: str
+    after: str
+    items: int
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """Scores in equal bins: `edges` has one entry more than each list of counts."""
+
+    edges: list[float] = field(default_factory=list)
+    matched: list[int] = field(default_factory=list)
+    referred: list[int] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class Summary:
+    run: str
+    #: `scan`, `rescore` or `report`.
+    command: str
+    report: str
+    workspace: str
+    archive: str | None = None
+    #: In UTC, as ISO 8601.
+    started: str
+    method: str
+    model_version: int
+
+    #: found = earlier + the sum of `verdicts`. `earlier` items are in a report that was finished before.
+    found: int = 0
+    earlier: int = 0
+    verdicts: dict[str, int] = field(default_factory=dict)
+    #: Files and records that are no items, or that the run's selection left out, by reason.
+    passed_over: dict[str, int] = field(default_factory=dict)
+
+    referred: Load = Load()
+    #: How many items the team can review, and the referred ones that rank beyond that.
+    capacity: int | None = None
+    beyond_capacity: Load = Load()
+    bands: list[Band] = field(default_factory=list)
+    alternatives: list[Alternative] = field(default_factory=list)
+    scores: Histogram = Histogram()
+    changes: list[Change] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    settings: dict[str, Any] = field(default_factory=dict)
+    versions: dict[str, str] = field(default_factory=dict)
+    #: By stage.
+    seconds: dict[str, float] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""The Dask graphs: list, extract, train, judge and report."""

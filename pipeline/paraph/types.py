@@ -1,0 +1,22 @@
+"""Names for the array shapes that every layer passes around."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]
+Floats = NDArray[np.floating[Any]]
+
+#: Named arrays: the only form in which features and models are stored. Under one name every record has the
+#: same dtype and trailing shape. The first axis must exist, and its length may differ between records.
+Arrays = dict[str, NDArray[Any]]
+
+
+class Box(NamedTuple):
+    """A rectangle in pixels; `x1` and `y1` lie just outside it."""
+
+    x0: int
+    y0: int
+    x1: int
+    y1: int

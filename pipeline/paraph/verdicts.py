@@ -1,0 +1,60 @@
+"""What paraph says about an item."""
+
+import datetime
+from dataclasses import dataclass, field
+from decimal import Decimal
+from enum import StrEnum
+
+
+class Verdict(StrEnum):
+    """An item gets the first that applies. Only `MATCH` lets it pass."""
+
+    UNREADABLE = "unreadable"
+    POOR_IMAGE = "poor-image"
+    UNSIGNED = "unsigned"
+    UNKNOWN_WRITER = "unknown-writer"
+    MISMATCH = "mismatch"
+    COPIED = "copied"
+    OUTSIDE_MANDATE = "outside-mandate"
+    MATCH = "match"
+
+
+@dataclass(slots=True, kw_only=True)
+class Result:
+    """One row of a report. The fields are its columns, in order."""
+
+    item: str
+    source: str
+    #: The claimed writer or, where the item claims an account, the signatory who fits best.
+    writer: str | None = None
+    verdict: str
+    score: float | None = None
+    x0: int | None = None
+    y0: int | None = None
+    x1: int | None = None
+    y1: int | None = None
+    detail: str = ""
+
+    #: 1 is the report's riskiest item. A match has no rank.
+    rank: int | None = None
+    #: The lowest score that would have matched.
+    threshold: float | None = None
+    account: str | None = None
+    routing: str | None = None
+    serial: str | None = None
+    sequence: str | None = None
+    amount: Decimal | None = None
+    date: datetime.date | None = None
+    page: int | None = None
+    #: The earlier item or reference that shows the same writing.
+    copy_of: str | None = None
+    previous_verdict: str | None = None
+    previous_score: float | None = None
+
+    image_sha256: str | None = None
+    method: str = ""
+    model_version: int = 0
+    budget: float | None = None
+    run: str = ""
+    #: The manifest's other columns. A report gives each a column of its own.
+    extra: dict[str, str] = field(default_factory=dict)
