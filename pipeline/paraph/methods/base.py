@@ -27,6 +27,8 @@ class Method(ABC):
     least_writers: ClassVar[int] = 16
     #: How many simulated rescans of each reference a `Specimen` holds.
     rescans: ClassVar[int] = 0
+    #: A raw score above this passes, whatever the budget, and raw scores are reported as they are.
+    fixed_threshold: ClassVar[float | None] = None
 
     def recipe(self) -> dict[str, Any]:
         """The parameters that `learn` and `extract` read. Methods with equal recipes share stored features."""
@@ -51,3 +53,7 @@ class Method(ABC):
     @abstractmethod
     def score(self, cohort: Arrays, model: Arrays, features: Sequence[Arrays]) -> Floats:
         """A finite raw score for each signature; higher is more like the model's writer."""
+
+    @abstractmethod
+    def outline(self, cohort: Arrays, features: Arrays) -> Floats:
+        """A unit vector of at most 256 numbers. Its cosine with a writer's mean outline shortlists writers."""
