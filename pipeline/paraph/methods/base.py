@@ -31,7 +31,7 @@ class Method(ABC):
     fixed_threshold: ClassVar[float | None] = None
 
     def recipe(self) -> dict[str, Any]:
-        """The parameters that `learn` and `extract` read. Methods with equal recipes share stored features."""
+        """The parameters that `learn` and `extract` read. Methods with equal recipes share features."""
         return asdict(self)
 
     def learn(self, inks: Sequence[Ink]) -> Arrays:
@@ -56,4 +56,4 @@ class Method(ABC):
 
     @abstractmethod
     def outline(self, cohort: Arrays, features: Arrays) -> Floats:
-        """A unit vector of at most 256 numbers. Its cosine with a writer's mean outline shortlists writers."""
+        """A unit vector of at most 256 numbers. Its cosine with their mean outline shortlists writers."""
