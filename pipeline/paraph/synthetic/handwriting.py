@@ -58,7 +58,8 @@ def compose(text: str, hand: Hand, rng: Generator) -> list[Floats]:
     x = 0.0
     for word in text.split():
         for position, character in enumerate(word):
-            body, *others = (_shape(s, character, position, hand, rng) + (x, 0) for s in GLYPHS[character])
+            shapes = (_shape(stroke, character, position, hand, rng) for stroke in GLYPHS[character])
+            body, *others = (np.add(shape, (x, 0)) for shape in shapes)
             follows_letter = position > 0 and character.islower() and strokes[-1][-1, 0] > x - 1
             if follows_letter and strokes[-1][-1, 1] < 2 and rng.random() < hand.joins:
                 strokes[-1] = np.concatenate([strokes[-1], body])

@@ -1,4 +1,4 @@
-"""Any number of synthetic writers, each with a signature that varies from take to take, and imitations of it."""
+"""Any number of synthetic writers, whose signatures vary from take to take, and their imitators."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
