@@ -1,0 +1,111 @@
+"""The small images that show an item to a reviewer."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from paraph.ink.signature import Ink
+from paraph.reports.pictures_compare import Sketch, Spot, differences
+from paraph.types import Box, Pixels
+
+#: Every signature is drawn on a sheet of this width and height, so that they can be compared at one size.
+SHEET = (560, 224)
+SHOWN_REFERENCES = 3
+
+_MARGIN = 10
+_PALETTE = bytes([255, 255, 255, 178, 181, 190, 100, 105, 122, 20, 26, 48])  # paper to full ink
+_SHADE_OF = np.round(np.arange(256) / 255 * 3).astype(np.uint8)
+# A bitonal cheque is smaller as it is than shrunk to greys, up to about 240 dpi.
+_WIDEST_BITONAL = 2100
+_WIDEST_PHOTO = 880
+_JPEG_QUALITY = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Pictures:
+    """PNG or JPEG files. Each is absent where there was nothing to draw it from."""
+
+    signature: bytes | None = None
+    #: The closest first.
+    references: tuple[bytes, ...] = ()
+    #: Where the signature is least like those references, on its sheet.
+    spots: tuple[Spot, ...] = ()
+    cheque: bytes | None = None
+    #: The cheque's width and height before it was shrunk, which is what `box` is measured in.
+    cheque_size: tuple[int, int] = (0, 0)
+    box: Box | None = None
+
+
+def draw_pictures(
+    ink: Ink | None, references: Sequence[Ink], cheque: Pixels | None, box: Box | None
+) -> Pictures:
+    """One item beside the references that it is most like. `box` is in `cheque`'s pixels."""
+    questioned = _Drawing(ink.pixels) if ink else None
+    shown = [_reference(each.pixels.tobytes(), each.pixels.shape) for each in references]
+    if questioned:
+        shown.sort(key=lambda reference: questioned.sketch.distance(reference.sketch))
+    del shown[SHOWN_REFERENCES:]
+    return Pictures(
+        signature=questioned.picture if questioned else None,
+        references=tuple(reference.picture for reference in shown),
+        spots=differences(questioned.sketch, [each.sketch for each in shown]) if questioned and shown else (),
+        cheque=None if cheque is None else _cheque_picture(cheque),
+        cheque_size=(0, 0) if cheque is None else (cheque.shape[1], cheque.shape[0]),
+        box=box,
+    )
+
+
+def ink_picture(ink: Ink) -> bytes:
+    """A signature on its sheet, as a PNG file."""
+    return _Drawing(ink.pixels).picture
+
+
+class _Drawing:
+    """A signature in the middle of a sheet. Most references are never shown, so encoding waits."""
+
+    def __init__(self, pixels: Pixels) -> None:
+        width, height = SHEET
+        scale = min((width - 2 * _MARGIN) / pixels.shape[1], (height - 2 * _MARGIN) / pixels.shape[0])
+        fitted = _resize(pixels, scale)
+        top, left = (height - fitted.shape[0]) // 2, (width - fitted.shape[1]) // 2
+        self._sheet = np.zeros((height, width), np.uint8)
+        self._sheet[top : top + fitted.shape[0], left : left + fitted.shape[1]] = fitted
+        self.sketch = Sketch.of(self._sheet)
+
+    @cached_property
+    def picture(self) -> bytes:
+        image = Image.fromarray(cv2.LUT(self._sheet, _SHADE_OF))
+        image.putpalette(_PALETTE)
+        return _encode(image, "PNG", bits=2, compress_level=3)
+
+
+@lru_cache(maxsize=256)
+def _reference(pixels: bytes, shape: tuple[int, ...]) -> _Drawing:
+    return _Drawing(np.frombuffer(pixels, np.uint8).reshape(shape))
+
+
+def _cheque_picture(cheque: Pixels) -> bytes:
+    side = max(cheque.shape)
+    if cheque.ndim == 2 and side <= _WIDEST_BITONAL and not cv2.inRange(cheque, (1,), (254,)).any():
+        packed = np.packbits(cheque, axis=1).tobytes()
+        return _encode(Image.frombytes("1", cheque.shape[::-1], packed), "PNG", compress_level=3)
+    shrunk = _resize(cheque, min(1, _WIDEST_PHOTO / side))
+    return _encode(Image.fromarray(shrunk), "JPEG", quality=_JPEG_QUALITY, optimize=True)
+
+
+def _resize(pixels: Pixels, scale: float) -> Pixels:
+    size = (max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale)))
+    # Averaging is slow, and needed only where interpolation would step over thin strokes.
+    interpolation = cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(pixels, size, interpolation=interpolation), np.uint8)
+
+
+def _encode(image: Image.Image, kind: str, **options: int) -> bytes:
+    file = io.BytesIO()
+    image.save(file, kind, **options)
+    return file.getvalue()
