@@ -52,3 +52,13 @@ class PassedOver:
 
     source: str
     reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """A warning for the run's summary."""
+
+    text: str
+
+
+Listed = Item | PassedOver | Notice

@@ -1,0 +1,87 @@
+"""What items an archive holds: the driver finds its parts, and tasks list them side by side."""
+
+import glob
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from paraph.archive.entries import Entry, cause_of, entry_of, local_stamp
+from paraph.archive.files import TABLE_SUFFIXES, list_file, read_head
+from paraph.archive.folders import LooseFiles, SubFolders, in_parts, split_folder
+from paraph.archive.formats import IMAGE_SUFFIXES, is_image, suffix
+from paraph.archive.items import Listed
+from paraph.archive.manifests import Manifest
+from paraph.archive.records import Framing
+from paraph.archive.spelling import Spelling
+from paraph.errors import ParaphError
+from paraph.places import Place
+
+__all__ = ["Source", "Spelling", "find_sources", "list_items"]
+
+
+@dataclass(frozen=True, slots=True)
+class NamedFiles:
+    """Cash letters or images that the user named, or that a pattern matched."""
+
+    urls: tuple[str, ...]
+
+    def __iter__(self) -> Iterator[Listed]:
+        for url in self.urls:
+            entry = _look_up(Place(url))
+            yield from list_file(url, entry.stamp if entry else "")
+
+
+#: A small, picklable part of an archive.
+Source = SubFolders | LooseFiles | NamedFiles | Manifest
+
+
+def find_sources(place: Place, spelling: Spelling) -> list[Source]:
+    """The parts of a folder, a manifest, a cash letter or a pattern of cash letters."""
+    entry = _look_up(place)
+    if entry is None:
+        return _matches(place)
+    kind = suffix(place.name)
+    if entry.is_folder:
+        if kind in TABLE_SUFFIXES:
+            raise ParaphError(f"{place} is a folder. A manifest is one file: name it, or join the parts.")
+        return list(split_folder(place))
+    if kind not in TABLE_SUFFIXES:
+        head = read_head(place, entry.stamp)
+        if kind in IMAGE_SUFFIXES or is_image(head) or Framing.of(head):
+            return [NamedFiles((place.url,))]
+    manifest = Manifest(place, spelling)
+    manifest.open()  # A wrong header is reported before any work starts.
+    return [manifest]
+
+
+def list_items(source: Source) -> Iterator[Listed]:
+    """Stream a part's items, with what was passed over and any warnings. Raises `ParaphError`."""
+    return iter(source)
+
+
+def _look_up(place: Place) -> Entry | None:
+    try:
+        if place.is_local:
+            exists = place.fs.exists(place.url)
+            return Entry(place.name, place.fs.isdir(place.url), local_stamp(place.url)) if exists else None
+        return entry_of(place.fs.info(place.path))
+    except FileNotFoundError:
+        return None
+    except ParaphError:
+        raise
+    except Exception as error:  # Each cloud's client has errors of its own.
+        raise ParaphError(f"Cannot reach {place}: {cause_of(error)}.") from error
+
+
+def _matches(pattern: Place) -> list[Source]:
+    if not glob.has_magic(pattern.url):
+        raise ParaphError(f"{pattern} does not exist.")
+    found = pattern.fs.glob(pattern.path, detail=True)
+    scheme = "" if pattern.is_local else f"{pattern.protocol}://"
+    files = sorted(scheme + path for path, info in found.items() if info["type"] != "directory")
+    if len(files) < len(found) and not pattern.url.endswith("**"):
+        raise ParaphError(f"{pattern} matches folders. Make it match files only, or name one folder.")
+    if not files:
+        raise ParaphError(f"No file matches {pattern}.")
+    if all(suffix(url) in TABLE_SUFFIXES for url in files):
+        raise ParaphError(f"{pattern} matches only tables. Name one manifest at a time.")
+    return [NamedFiles(urls) for urls in in_parts(files)]
