@@ -5,27 +5,44 @@ import numpy as np
 
 from paraph.types import Pixels
 
-#: Strength from which a pixel is surely ink.
-SOLID = 128
 #: Grey levels of stored ink, paper included. Few levels compress well.
 LEVELS = 6
+#: Strength from which a pixel is surely ink.
+SOLID = 128
+#: Darkness, of 255, that the grain of plain paper does not reach.
+FAINTEST_PEN = 24
 #: The share of the pen's darkness below which a pixel is paper.
 _GRAIN = 0.2
-#: Darkness, of 255, that the paper's own grain does not reach.
-FAINTEST_PEN = 24
+#: Paper is estimated on every fourth pixel.
 _STEP = 4
+#: A stroke ends where it has this share of the darkness at its middle.
+_EDGE = 0.42
 
 
-def darkness(pixels: Pixels, widest_stroke: int) -> Pixels:
+def block(width: int, height: int) -> Pixels:
+    """A rectangular structuring element."""
+    return np.ones((height, width), np.uint8)
+
+
+def grown(mask: Pixels, reach: int) -> Pixels:
+    return np.asarray(cv2.dilate(mask, block(2 * reach + 1, 2 * reach + 1)), np.uint8)
+
+
+def darkness(pixels: Pixels) -> Pixels:
     """How much darker each pixel is than the paper around it: 0 is paper and 255 is black."""
     height, width = pixels.shape
-    small = pixels[::_STEP, ::_STEP]
-    if 2 * np.count_nonzero(small == 255) > small.size:
+    small = np.ascontiguousarray(pixels[::_STEP, ::_STEP])
+    if not np.any(cv2.dilate(small, block(3, 3)) < 255) or _is_levelled(small):
         return ~pixels
-    side = max(3, widest_stroke // _STEP | 1)
-    paper = cv2.morphologyEx(cv2.medianBlur(small, 3), cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
+    paper = cv2.morphologyEx(cv2.medianBlur(small, 5), cv2.MORPH_CLOSE, block(11, 11))
     paper = cv2.resize(paper, (width, height), interpolation=cv2.INTER_LINEAR)
     return ~np.asarray(cv2.divide(pixels, paper, scale=255), np.uint8)
+
+
+def _is_levelled(small: Pixels) -> bool:
+    """Whether the paper is pure white wherever it shows, as after a scanner's own levelling."""
+    lightest = cv2.dilate(small, block(7, 7))
+    return not np.any((lightest < 255) & (lightest > 0))
 
 
 def pen_darkness(dark: Pixels) -> int:
@@ -45,3 +62,16 @@ def strength(dark: Pixels, pen: int) -> Pixels:
     share = np.arange(256) / max(pen, FAINTEST_PEN)
     steps = np.where(share < _GRAIN, 0, np.rint(share.clip(0, 1) * (LEVELS - 1)))
     return np.asarray(cv2.LUT(dark, (steps * 255 / (LEVELS - 1)).astype(np.uint8)), np.uint8)
+
+
+def pattern_darkness(dark: Pixels) -> int:
+    """The darkness that the paper's grain or security pattern stays under."""
+    counts = np.bincount(dark[::_STEP, ::_STEP].ravel(), minlength=256).cumsum()
+    typical, high = np.searchsorted(counts, (0.5 * counts[-1], 0.8 * counts[-1]))
+    return int(min(max(FAINTEST_PEN, typical + 3.5 * (high - typical)), SOLID))
+
+
+def strokes(dark: Pixels, floor: int) -> Pixels:
+    """`dark` where it is above `floor` and within a stroke's edges, so faint and bold strokes keep their width."""
+    edge = cv2.convertScaleAbs(grown(dark, 2), alpha=_EDGE)
+    return np.asarray(dark * ((dark > edge) & (dark > floor)), np.uint8)

@@ -1,0 +1,78 @@
+"""Loops over runs of ink. A page is mostly paper, so its runs are far fewer than its pixels."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paraph.compiled import kernel
+from paraph.types import Pixels
+
+Table = NDArray[np.int32]
+
+
+@kernel
+def root(parents: Table, node: int) -> int:
+    while parents[node] != node:
+        parents[node] = parents[parents[node]]
+        node = parents[node]
+    return node
+
+
+@kernel
+def measure_marks(ink: Pixels, runs: Table, marks: Table) -> int:
+    """Join touching runs into marks, and return how many there are.
+
+    `runs` is (4, n): row, start, end and, written here, the mark. `marks` is (7, n), written here: x0, y0,
+    x1, y1, area, the number of runs along rows and columns, and the darkest value.
+    """
+    rows, starts, ends, parents = runs[0], runs[1], runs[2], runs[3]
+    above = 0
+    for run in range(len(rows)):
+        parents[run] = run
+        row, start, end = rows[run], starts[run], ends[run]
+        while rows[above] < row - 1 or (rows[above] < row and ends[above] < start):
+            above += 1
+        crossings = 1 + end - start
+        other = above
+        while rows[other] < row and starts[other] <= end:
+            crossings -= min(end, ends[other]) - max(start, starts[other])
+            one, two = root(parents, other), root(parents, run)
+            parents[max(one, two)] = min(one, two)
+            other += 1
+        marks[5, run] = crossings
+
+    count = 0
+    for run in range(len(rows)):
+        row, start, end, crossings = rows[run], starts[run], ends[run], marks[5, run]
+        if parents[run] == run:
+            mark = count
+            count += 1
+            marks[0, mark], marks[1, mark], marks[5, mark] = start, row, 0
+        else:
+            mark = parents[parents[run]]  # an earlier run, which already holds its mark
+        parents[run] = mark
+        marks[0, mark] = min(marks[0, mark], start)
+        marks[2, mark] = max(marks[2, mark], end)
+        marks[3, mark] = row + 1
+        marks[4, mark] += end - start
+        marks[5, mark] += crossings
+        for x in range(start, end):
+            marks[6, mark] = max(marks[6, mark], ink[row, x])
+    return count
+
+
+@kernel
+def paint_runs(canvas: Pixels, runs: Table, values: Pixels) -> None:
+    """Fill each run with its mark's value."""
+    for run in range(runs.shape[1]):
+        for x in range(runs[1, run], runs[2, run]):
+            canvas[runs[0, run], x] = values[runs[3, run]]
+
+
+@kernel
+def join_pairs(parents: Table, ones: Table, others: Table) -> None:
+    """Give all nodes that the pairs connect the lowest node among them as their parent."""
+    for pair in range(len(ones)):
+        one, two = root(parents, int(ones[pair])), root(parents, int(others[pair]))
+        parents[max(one, two)] = min(one, two)
+    for node in range(len(parents)):
+        parents[node] = parents[parents[node]]
