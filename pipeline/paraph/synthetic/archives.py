@@ -55,7 +55,7 @@ class DemoArchive:
     truths: dict[str, Truth]
 
     def truth_of(self, source: str, serial: str | None) -> Truth:
-        """The truth about a report's row. A TIFF file has no record to give its serial, and is named by it."""
+        """The truth about a report's row. A TIFF file states no serial, and is named by it."""
         return self.truths[serial or source.rpartition("/")[2].removesuffix(".tif")]
 
 
@@ -71,7 +71,7 @@ def writer_name(writer: int) -> str:
 
 
 def write_signatures(folder: Place, writers: range, takes: range, *, forged: bool = False) -> list[Place]:
-    """Write each take as a PNG crop in its writer's sub-folder. Disjoint ranges can be written in parallel."""
+    """Write each take as a PNG crop in its writer's sub-folder. Disjoint ranges can run in parallel."""
     places = []
     for writer in writers:
         for take in takes:
