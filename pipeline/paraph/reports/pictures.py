@@ -1,13 +1,11 @@
 """The small images that show an item to a reviewer."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from paraph.ink.signature import Ink
 from paraph.reports.pictures_compare import Sketch, Spot, differences
@@ -18,12 +16,14 @@ SHEET = (560, 224)
 SHOWN_REFERENCES = 3
 
 _MARGIN = 10
-_PALETTE = bytes([255, 255, 255, 178, 181, 190, 100, 105, 122, 20, 26, 48])  # paper to full ink
-_SHADE_OF = np.round(np.arange(256) / 255 * 3).astype(np.uint8)
+# Five greys from paper to full ink are as smooth to the eye as 256, in half the bytes.
+_GREY_OF_INK = (255 - 58 * np.round(np.arange(256) / 255 * 4)).astype(np.uint8)
 # A bitonal cheque is smaller as it is than shrunk to greys, up to about 240 dpi.
 _WIDEST_BITONAL = 2100
 _WIDEST_PHOTO = 880
-_JPEG_QUALITY = 40
+_SHEET_PNG = (cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE)
+_BITONAL_PNG = (cv2.IMWRITE_PNG_BILEVEL, 1, cv2.IMWRITE_PNG_COMPRESSION, 2)
+_PHOTO_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 40, cv2.IMWRITE_JPEG_OPTIMIZE, 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,7 @@ class Pictures:
 def draw_pictures(
     ink: Ink | None, references: Sequence[Ink], cheque: Pixels | None, box: Box | None
 ) -> Pictures:
-    """One item beside the references that it is most like. `box` is in `cheque`'s pixels."""
+    """One item beside the references that it is most like. `cheque` is grey, and `box` in its pixels."""
     questioned = _Drawing(ink.pixels) if ink else None
     shown = [_reference(each.pixels.tobytes(), each.pixels.shape) for each in references]
     if questioned:
@@ -79,9 +79,7 @@ class _Drawing:
 
     @cached_property
     def picture(self) -> bytes:
-        image = Image.fromarray(cv2.LUT(self._sheet, _SHADE_OF))
-        image.putpalette(_PALETTE)
-        return _encode(image, "PNG", bits=2, compress_level=3)
+        return cv2.imencode(".png", cv2.LUT(self._sheet, _GREY_OF_INK), _SHEET_PNG)[1].tobytes()
 
 
 @lru_cache(maxsize=256)
@@ -91,21 +89,16 @@ def _reference(pixels: bytes, shape: tuple[int, ...]) -> _Drawing:
 
 def _cheque_picture(cheque: Pixels) -> bytes:
     side = max(cheque.shape)
-    if cheque.ndim == 2 and side <= _WIDEST_BITONAL and not cv2.inRange(cheque, (1,), (254,)).any():
-        packed = np.packbits(cheque, axis=1).tobytes()
-        return _encode(Image.frombytes("1", cheque.shape[::-1], packed), "PNG", compress_level=3)
-    shrunk = _resize(cheque, min(1, _WIDEST_PHOTO / side))
-    return _encode(Image.fromarray(shrunk), "JPEG", quality=_JPEG_QUALITY, optimize=True)
+    if side <= _WIDEST_BITONAL and not ((cheque > 0) & (cheque < 255)).any():
+        return cv2.imencode(".png", cheque, _BITONAL_PNG)[1].tobytes()
+    return cv2.imencode(".jpg", _resize(cheque, min(1, _WIDEST_PHOTO / side)), _PHOTO_JPEG)[1].tobytes()
 
 
 def _resize(pixels: Pixels, scale: float) -> Pixels:
     size = (max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale)))
-    # Averaging is slow, and needed only where interpolation would step over thin strokes.
-    interpolation = cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR
-    return np.asarray(cv2.resize(pixels, size, interpolation=interpolation), np.uint8)
-
-
-def _encode(image: Image.Image, kind: str, **options: int) -> bytes:
-    file = io.BytesIO()
-    image.save(file, kind, **options)
-    return file.getvalue()
+    # Interpolation alone would step over thin strokes. Halving first is much faster than one averaging step.
+    while scale < 0.5 and min(pixels.shape) > 1:
+        even = pixels[: pixels.shape[0] // 2 * 2, : pixels.shape[1] // 2 * 2]
+        pixels = np.asarray(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), np.uint8)
+        scale *= 2
+    return np.asarray(cv2.resize(pixels, size), np.uint8)

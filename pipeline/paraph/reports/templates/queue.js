@@ -176,7 +176,7 @@ function openDesk(desk) {
     });
   }
   element("note").addEventListener("input", ({ target }) => {
-    marks.set(current.item, { ...marks.get(current.item), note: target.value, exported: false });
+    marks.set(current.item, { ...marks.get(current.item), note: target.value, time: now(), exported: false });
     showMarks();
   });
   element("reviewer").addEventListener("input", ({ target }) => {

@@ -1,0 +1,62 @@
+"""An evaluation's `index.html`: the rates side by side, DET curves and score distributions."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from paraph.methods.metrics import FORGERIES, Outcomes, trade_off
+from paraph.reports.evaluation import Evaluation, Measurement
+from paraph.reports.page_rendering import render
+
+#: Of a larger sweep the table has every row, and the charts have the best.
+MOST_CHARTED = 8
+_DET_TICKS = (0.1, 0.5, 1, 2, 5, 10, 20, 40, 60)
+_DET_POINTS = 400
+_BINS = 48
+
+
+def render_evaluation(evaluation: Evaluation) -> str:
+    """One self-contained HTML file."""
+    kinds = [kind for kind in FORGERIES if f"{kind}_eer" in evaluation.rate_titles]
+
+    def error(measurement: Measurement) -> float:
+        return measurement.rates[f"{kinds[0]}_eer"].value if kinds else 0
+
+    charted = sorted(evaluation.measurements, key=error)[:MOST_CHARTED]
+    return render(
+        "evaluation",
+        evaluation=evaluation,
+        charted=charted,
+        colours={each.label: number for number, each in enumerate(charted)},
+        curves={kind: [_det_curve(each.outcomes, kind) for each in charted] for kind in kinds},
+        ticks={tick: _deviate(tick) for tick in _DET_TICKS},
+        distributions=[_distributions(each.outcomes) for each in charted],
+    )
+
+
+def _deviate(rate: float) -> float:
+    """A percentage on the normal scale, on which normally distributed scores give straight lines."""
+    return NormalDist().inv_cdf(min(max(rate, _DET_TICKS[0] / 2), 99) / 100)
+
+
+def _det_curve(outcomes: Outcomes, kind: str) -> list[tuple[float, float]]:
+    """(accepted, rejected) as deviates, thinned evenly along the curve."""
+    rejected, accepted = trade_off(outcomes.scores("genuine"), outcomes.scores(kind))
+    points = np.vectorize(_deviate)(np.column_stack([accepted, rejected]))
+    along = points[:, 1] - points[:, 0]
+    kept = np.unique(np.round(along / np.ptp(along) * _DET_POINTS), return_index=True)[1]
+    return [(x, y) for x, y in points[kept].tolist()]
+
+
+def _distributions(outcomes: Outcomes) -> tuple[list[float], dict[str, list[float]]]:
+    """Bin edges, and each truth's share in each bin. The outer bins take in the far tails."""
+    scored = np.isfinite(outcomes.score)
+    if not scored.any():
+        return [], {}
+    edges = np.histogram_bin_edges(np.percentile(outcomes.score[scored], (0.5, 99.5)), _BINS)
+    shares = {
+        truth: (np.histogram(scores.clip(edges[0], edges[-1]), edges)[0] / len(scores)).tolist()
+        for truth in ("genuine", *FORGERIES)
+        if len(scores := outcomes.score[scored & (outcomes.truth == truth)])
+    }
+    return edges.tolist(), shares

@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.optimize import brentq
+from sklearn.metrics import roc_curve
+
+from paraph.methods.metrics import Outcomes, equal_error_rate, measure
+
+scores = st.lists(st.integers(-4, 4), min_size=1, max_size=12).map(lambda values: np.array(values, float))
+
+
+def outcomes(rows):
+    """From (writer, truth, score, place); an item passes with a positive score."""
+    writer, truth, score, place = map(np.array, zip(*rows, strict=True))
+    return Outcomes(writer, truth, score, np.where(score > 0, "match", "mismatch"), place)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(scores, scores)
+def test_the_equal_error_rate_is_where_the_roc_curve_meets_the_diagonal(genuine, forged):
+    accepted, kept, _ = roc_curve([1] * len(genuine) + [0] * len(forged), [*genuine, *forged])
+    steps = np.arange(len(kept))
+    at = brentq(lambda step: np.interp(step, steps, 1 - kept - accepted), 0, steps[-1])
+    assert equal_error_rate(genuine, forged) == pytest.approx(100 * np.interp(at, steps, accepted), abs=1e-6)
+
+
+def test_rates_on_a_set_small_enough_to_count():
+    rates = measure(
+        outcomes(
+            [
+                ("a", "genuine", 4.0, 1),
+                ("a", "genuine", 3.0, 2),
+                ("a", "skilled", 2.0, np.nan),
+                ("b", "genuine", 1.0, 1),
+                ("b", "genuine", -np.inf, np.inf),
+                ("b", "skilled", -1.0, np.nan),
+            ]
+        )
+    )
+    assert {name: rate.value for name, rate in rates.items()} == {
+        "genuine_referred": 25,
+        "skilled_passed": 50,
+        "skilled_eer": 50,
+        "skilled_eer_per_writer": 25,
+        "identified": 50,
+        "shortlisted": 75,
+    }
+
+
+def test_an_interval_is_wide_when_the_errors_belong_to_few_writers():
+    def interval(fails):
+        rows = [(str(w), "genuine", -1.0 if fails(w, n) else 1.0, 1) for w in range(20) for n in range(20)]
+        return measure(outcomes(rows))["genuine_referred"]
+
+    assert interval(lambda writer, item: item < 2) == (10, 10, 10)
+    assert interval(lambda writer, item: writer < 2) == (10, 0, 25)
