@@ -30,11 +30,11 @@ class Outcomes:
     #: Minus infinity where nothing could be scored.
     score: Floats
     verdict: NDArray[np.str_]
-    #: The place of a genuine item's writer among all candidates, from 1. Infinite if unscored, NaN if not tried.
+    #: The place of a genuine item's writer among all, from 1. Infinite if unscored, NaN if not tried.
     place: Floats
 
     def scores(self, truth: str) -> Floats:
-        return self.score[self.truth == truth]
+        return np.extract(self.truth == truth, self.score)
 
 
 class Estimate(NamedTuple):
@@ -76,7 +76,7 @@ def measure(outcomes: Outcomes) -> dict[str, Estimate]:
 
 
 def per_writer(outcomes: Outcomes, kind: str) -> Floats:
-    """Each writer's equal error rate at a threshold of their own, in order of name. NaN if they lack items."""
+    """Each writer's equal error rate at a threshold of their own, in order of name, or NaN without items."""
     order = np.argsort(outcomes.writer, kind="stable")
     starts = np.unique(outcomes.writer[order], return_index=True)[1]
     return np.array(

@@ -56,7 +56,7 @@ class Sketch:
         across, down = cv2.Sobel(even, cv2.CV_32F, 1, 0), cv2.Sobel(even, cv2.CV_32F, 0, 1)
         edges = np.abs(cv2.merge([across, down, (across + down) * 0.5**0.5, (across - down) * 0.5**0.5]))
         cells = cv2.resize(edges, (_COLUMNS, _ROWS), interpolation=cv2.INTER_AREA)
-        strokes = np.ascontiguousarray(cv2.GaussianBlur(cells, (3, 3), 0.6).transpose(2, 0, 1))
+        strokes = np.ascontiguousarray(cv2.GaussianBlur(cells, (3, 3), 0.6).transpose(2, 0, 1), np.float32)
         strokes /= np.sqrt(np.square(strokes).sum(axis=0).mean()) or 1
         return cls(strokes, 2 * np.column_stack([np.diag(step), centre - reach + step / 2]))
 
