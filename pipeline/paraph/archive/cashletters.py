@@ -30,6 +30,7 @@ _ENDS_AN_ITEM = frozenset({*_FIELDS, *_CREDITS, *_DATED_HEADERS, "01", "70", "90
 _BUSINESS_DATE, _FILE_CENTS = slice(22, 30), slice(24, 40)
 
 _INDICATOR, _SIDE, _VIEW = slice(2, 3), slice(31, 32), slice(32, 34)
+_IMAGE_SEQUENCE = slice(21, 36)
 _NOT_THE_CHEQUE, _FRONT = "2", "0"
 #: The full view serves best, then a view of the signature area. Other partial views do not show it.
 _VIEW_RANKS = {"00": 2, "": 2, "0": 2, "06": 1}
@@ -47,6 +48,8 @@ class CashLetter:
         self._open: Item | PassedOver | None = None
         self._view = ""
         self._rank = 0
+        #: A front with another sequence number than the one before belongs to a cheque whose record is lost.
+        self._front_sequence: str | None = None
 
     def items(self, records: Iterable[Record | Gap]) -> Iterator[Listed]:
         ended = False
@@ -61,13 +64,14 @@ class CashLetter:
                 yield from self._close()
             if ended:
                 yield from self._check_total(record.text[_FILE_CENTS].strip())
+            elif kind == IMAGE_DATA:
+                yield from self._attach(record)
             else:
-                self._take(kind, record)
+                self._take(kind, record.text)
         if not ended:
             yield from self._break_off("is cut off; items from here on are missing")
 
-    def _take(self, kind: str, record: Record) -> None:
-        text = record.text
+    def _take(self, kind: str, text: str) -> None:
         if kind in _FIELDS:
             self._open = self._cheque(text, _FIELDS[kind], returned=kind == _RETURN)
         elif kind in _CREDITS:
@@ -76,8 +80,6 @@ class CashLetter:
             self._date = _date(text[_BUSINESS_DATE])
         elif kind == _IMAGE_VIEW:
             self._view = text
-        elif kind == IMAGE_DATA:
-            self._attach(record.image)
         if kind in _AUXILIARY_ON_US and isinstance(self._open, Item):
             self._open.serial = text[_AUXILIARY_ON_US[kind]].strip(" /") or self._open.serial
 
@@ -101,22 +103,28 @@ class CashLetter:
             item.problem = f"The cheque's record has {text[fields.cents]!r} for its amount."
         return item
 
-    def _attach(self, image: tuple[int, int] | None) -> None:
+    def _attach(self, record: Record) -> Iterator[Item | PassedOver]:
+        view, self._view = self._view, ""
+        is_front = view[_SIDE] == _FRONT and view[_INDICATOR] != _NOT_THE_CHEQUE
+        sequence = record.text[_IMAGE_SEQUENCE]
+        if is_front and self._front_sequence not in (None, sequence):
+            yield from self._close()
         if self._open is None:
             self._open = self._new_item("The cash letter has an image here without a cheque's record.")
-        view, self._view = self._view, ""
-        if isinstance(self._open, Item) and view[_SIDE] == _FRONT and view[_INDICATOR] != _NOT_THE_CHEQUE:
-            rank = _VIEW_RANKS.get(view[_VIEW].strip(), 0)
-            if image and image[1] and rank > self._rank:
-                self._rank = rank
-                self._open.offset, self._open.length = image
+        if not is_front:
+            return
+        self._front_sequence = sequence
+        rank = _VIEW_RANKS.get(view[_VIEW].strip(), 0)
+        if isinstance(self._open, Item) and record.image and record.image[1] and rank > self._rank:
+            self._rank = rank
+            self._open.offset, self._open.length = record.image
 
     def _close(self) -> Iterator[Item | PassedOver]:
         if isinstance(self._open, Item) and self._open.offset is None and not self._open.problem:
             self._open.problem = "The cash letter has no usable image of this cheque's front."
         if self._open:
             yield self._open
-        self._open, self._view, self._rank = None, "", 0
+        self._open, self._view, self._rank, self._front_sequence = None, "", 0, None
 
     def _break_off(self, fault: str) -> Iterator[Listed]:
         """One item stands for what is lost: the one that was being read, unless its front is whole."""

@@ -5,8 +5,11 @@ import stat
 from typing import Any, NamedTuple
 
 from paraph.errors import ParaphError
+from paraph.patience import patient
 from paraph.places import Place, redact
 
+#: Web servers have no listings.
+WEB = ("http://", "https://")
 #: The keys under which file systems list a file's version, the most telling first.
 _VERSION_KEYS = ("ETag", "etag", "generation", "LastModified", "last_modified", "mtime", "created")
 
@@ -31,7 +34,7 @@ def list_folder(folder: Place) -> list[Entry]:
         # Consoles mark a folder with an empty object of the folder's own name.
         return sorted(
             entry_of(info)
-            for info in folder.fs.ls(folder.path, detail=True)
+            for info in patient(folder.fs.ls)(folder.path, detail=True)
             if info["name"].startswith(inside) and info["name"] != inside
         )
     except Exception as error:  # Each cloud's client has errors of its own.

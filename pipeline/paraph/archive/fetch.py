@@ -1,21 +1,28 @@
 """The bytes of each item's image."""
 
+import binascii
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 
-from paraph.archive.entries import cause_of, stamped_size
+from paraph.archive.entries import WEB, cause_of, stamped_size
+from paraph.archive.formats import is_image
 from paraph.archive.items import Item
 from paraph.archive.limits import MAX_FILE_BYTES, MEGABYTE
 from paraph.archive.overlap import overlapped
 from paraph.errors import Unreadable
+from paraph.patience import is_outage, patient
 from paraph.places import Place
 
 #: Between two fronts in a cash letter lies a back. Reading through it costs less than another request.
 _LARGEST_GAP = MEGABYTE // 4
 _LARGEST_RANGE = 2 * MEGABYTE
+
+_Reader = Callable[[Place, int, int | None], bytes]
 
 
 @dataclass(slots=True)
@@ -47,8 +54,9 @@ class _Request:
 
 def fetch(items: Sequence[Item]) -> Iterator[bytes | Unreadable]:
     """Each item's image or why there is none, in order. Remote reads run ahead of the caller."""
+    serve = partial(_serve, read_remote=_RemoteReader())
     for remote, requests in groupby(_requests(items), lambda one: "://" in one.items[0].source):
-        for images in overlapped(_serve, requests, _Request.size) if remote else map(_serve, requests):
+        for images in overlapped(serve, requests, _Request.size) if remote else map(serve, requests):
             yield from images
 
 
@@ -62,9 +70,9 @@ def _requests(items: Sequence[Item]) -> list[_Request]:
     return requests
 
 
-def _serve(request: _Request) -> Sequence[bytes | Unreadable]:
+def _serve(request: _Request, read_remote: _Reader) -> Sequence[bytes | Unreadable]:
     try:
-        data = _read(request)
+        data = _read(request, read_remote)
     except Unreadable as error:
         failure = error
     except FileNotFoundError:
@@ -82,16 +90,25 @@ def _cut(data: bytes, item: Item, start: int) -> bytes | Unreadable:
     image = data[item.offset - start :][: item.length]
     if len(image) < item.length:
         return Unreadable("The cash letter has changed since it was listed.", passing=True)
-    return image
+    return image if is_image(image) else _from_text(image)
 
 
-def _read(request: _Request) -> bytes:
+def _from_text(field: bytes) -> bytes:
+    """Some cash letters spell their images in hexadecimal or base64."""
+    for read in binascii.a2b_hex, binascii.a2b_base64:
+        with suppress(ValueError):
+            if is_image(image := read(field)):
+                return image
+    return field
+
+
+def _read(request: _Request, read_remote: _Reader) -> bytes:
     first = request.items[0]
     if first.problem:
         raise Unreadable(first.problem)
     _check_size(request.size())
     place = Place(first.source)
-    data = (_read_local if place.is_local else _read_remote)(place, request.start, request.end)
+    data = (_read_local if place.is_local else read_remote)(place, request.start, request.end)
     _check_size(len(data))
     return data
 
@@ -109,13 +126,22 @@ def _read_local(place: Place, start: int, end: int | None) -> bytes:
         os.close(descriptor)
 
 
-def _read_remote(place: Place, start: int, end: int | None) -> bytes:
-    try:
-        return bytes(place.fs.cat_file(place.path, start=start, end=end or MAX_FILE_BYTES + 1))
-    except OSError as error:
-        if "InvalidRange" in repr(error.__cause__):  # An empty object has no range to give.
-            return b""
-        raise
+class _RemoteReader:
+    """Waits out an outage. Once one has outlasted that, the remaining reads fail without waiting again."""
+
+    def __init__(self) -> None:
+        self._gave_up = False
+
+    def __call__(self, place: Place, start: int, end: int | None) -> bytes:
+        waits = not self._gave_up and not place.url.startswith(WEB)  # A dead link is no outage.
+        read = patient(place.fs.cat_file) if waits else place.fs.cat_file
+        try:
+            return bytes(read(place.path, start=start, end=end or MAX_FILE_BYTES + 1))
+        except Exception as error:
+            if "InvalidRange" in repr(error.__cause__):  # An empty object has no range to give.
+                return b""
+            self._gave_up |= waits and is_outage(error)
+            raise
 
 
 def _check_size(size: int) -> None:

@@ -1,6 +1,7 @@
 """What one file holds: an image, the items of a cash letter, or nothing to check."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO
 
 from paraph.archive.cashletters import CashLetter
@@ -8,8 +9,9 @@ from paraph.archive.entries import cause_of
 from paraph.archive.formats import HEAD_BYTES, IMAGE_SUFFIXES, is_image, suffix
 from paraph.archive.items import Item, Listed, PassedOver
 from paraph.archive.limits import MEGABYTE
-from paraph.archive.records import Framing, RecordReader
+from paraph.archive.records import Framing, Read, RecordReader
 from paraph.errors import ParaphError
+from paraph.patience import patient
 from paraph.places import Place
 
 TABLE_SUFFIXES = frozenset(["csv", "tsv", "parquet", "pq"])
@@ -18,7 +20,7 @@ _CLUTTER_SUFFIXES = frozenset(
 )
 _CLUTTER_NAMES = frozenset(["__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found"])
 #: A file of such a name that is no cash letter has been damaged, and must not pass as a note.
-_CASH_LETTER_SUFFIXES = frozenset(["x9", "x937", "937", "icl"])
+CASH_LETTER_SUFFIXES = frozenset(["x9", "x937", "937", "icl"])
 _MARKER_NAMES = frozenset(["_SUCCESS", "Icon\r"])
 _REMOTE_BLOCK_BYTES = 8 * MEGABYTE
 
@@ -55,7 +57,7 @@ def list_file(url: str, stamp: str, writer: str | None = None) -> Iterator[Liste
         yield item
     elif framing := Framing.of(head):
         yield from _list_cash_letter(Place(url), stamp, framing)
-    elif _is_text(head) and not is_image(head) and suffix(name) not in _CASH_LETTER_SUFFIXES:
+    elif _is_text(head) and not is_image(head) and suffix(name) not in CASH_LETTER_SUFFIXES:
         yield PassedOver(url, "a text file")
     else:
         yield item
@@ -71,7 +73,7 @@ def read_head(place: Place, stamp: str) -> bytes:
     if place.is_local and not stamp:
         return b""
     try:
-        return bytes(place.fs.cat_file(place.path, start=0, end=HEAD_BYTES))
+        return bytes(patient(place.fs.cat_file)(place.path, start=0, end=HEAD_BYTES))
     except Exception:  # Each cloud's client has errors of its own.
         return b""
 
@@ -85,15 +87,32 @@ def _list_cash_letter(place: Place, stamp: str, framing: Framing) -> Iterator[Li
     try:
         with _open(place) as file:
             size = file.seek(0, 2)
-            yield from CashLetter(place.url, stamp).items(RecordReader(file, size, framing))
-    except OSError as error:
+
+            def read(offset: int, length: int) -> bytes:
+                file.seek(offset)
+                return file.read(length)
+
+            records = RecordReader(read if place.is_local else _patiently(read), size, framing)
+            yield from CashLetter(place.url, stamp).items(records)
+    except Exception as error:  # Each cloud's client has errors of its own.
         raise ParaphError(f"Cannot read the cash letter {place}: {cause_of(error)}.") from error
+
+
+def _patiently(read: Read) -> Read:
+    """Nearly every read is served from the buffer, so retrying is set up only after a failure."""
+
+    def call(offset: int, length: int) -> bytes:
+        with suppress(Exception):
+            return read(offset, length)
+        return patient(read)(offset, length)
+
+    return call
 
 
 def _open(place: Place) -> IO[bytes]:
     file: IO[bytes] = (
         open(place.url, "rb")  # noqa: PTH123, SIM115
         if place.is_local
-        else place.fs.open(place.path, "rb", block_size=_REMOTE_BLOCK_BYTES, cache_type="bytes")
+        else patient(place.fs.open)(place.path, "rb", block_size=_REMOTE_BLOCK_BYTES, cache_type="readahead")
     )
     return file

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from paraph.archive.entries import Entry, cause_of, entry_of, local_stamp
-from paraph.archive.files import TABLE_SUFFIXES, list_file, read_head
+from paraph.archive.files import CASH_LETTER_SUFFIXES, TABLE_SUFFIXES, list_file, read_head
 from paraph.archive.folders import LooseFiles, SubFolders, in_parts, split_folder
 from paraph.archive.formats import IMAGE_SUFFIXES, is_image, suffix
 from paraph.archive.items import Listed
@@ -13,6 +13,7 @@ from paraph.archive.manifests import Manifest
 from paraph.archive.records import Framing
 from paraph.archive.spelling import Spelling
 from paraph.errors import ParaphError
+from paraph.patience import patient
 from paraph.places import Place
 
 __all__ = ["Source", "Spelling", "find_sources", "list_items"]
@@ -46,7 +47,7 @@ def find_sources(place: Place, spelling: Spelling) -> list[Source]:
         return list(split_folder(place))
     if kind not in TABLE_SUFFIXES:
         head = read_head(place, entry.stamp)
-        if kind in IMAGE_SUFFIXES or is_image(head) or Framing.of(head):
+        if kind in IMAGE_SUFFIXES | CASH_LETTER_SUFFIXES or is_image(head) or Framing.of(head):
             return [NamedFiles((place.url,))]
     manifest = Manifest(place, spelling)
     manifest.open()  # A wrong header is reported before any work starts.
@@ -63,7 +64,7 @@ def _look_up(place: Place) -> Entry | None:
         if place.is_local:
             exists = place.fs.exists(place.url)
             return Entry(place.name, place.fs.isdir(place.url), local_stamp(place.url)) if exists else None
-        return entry_of(place.fs.info(place.path))
+        return entry_of(patient(place.fs.info)(place.path))
     except FileNotFoundError:
         return None
     except ParaphError:
@@ -75,7 +76,7 @@ def _look_up(place: Place) -> Entry | None:
 def _matches(pattern: Place) -> list[Source]:
     if not glob.has_magic(pattern.url):
         raise ParaphError(f"{pattern} does not exist.")
-    found = pattern.fs.glob(pattern.path, detail=True)
+    found = patient(pattern.fs.glob)(pattern.path, detail=True)
     scheme = "" if pattern.is_local else f"{pattern.protocol}://"
     files = sorted(scheme + path for path, info in found.items() if info["type"] != "directory")
     if len(files) < len(found) and not pattern.url.endswith("**"):

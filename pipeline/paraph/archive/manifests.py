@@ -1,32 +1,21 @@
 """The items that a CSV or Parquet manifest names."""
 
-import os
-import posixpath
-import re
-import unicodedata
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache, partial
 
 import numpy as np
 import xxhash
 
-from paraph.archive.items import Item
-from paraph.archive.spelling import Spelling, read_amount, read_date, read_whole_number, read_yes_no
+from paraph.archive.items import Item, Notice
+from paraph.archive.manifest_rows import RowReader
+from paraph.archive.spelling import Spelling
 from paraph.archive.spreadsheets import Row, Spreadsheet
 from paraph.archive.stamps import stamped
 from paraph.errors import ParaphError
-from paraph.places import Place, redact
-from paraph.types import Box
+from paraph.places import Place
 
 _REQUIRED = ("path", ("writer", "account"))
-_DATES = ("date", "valid_from", "valid_until")
-_AMOUNTS = ("amount", "limit", "two_signatures_above")
-#: What databases and data frames write for no value.
-_NOTHING = frozenset(["NULL", "null", "\\N", "N/A", "n/a", "NA", "NaN", "nan", "NaT", "None", "-"])
-_WINDOWS_ROOT = re.compile(r"[A-Za-z]:[\\/]|\\\\")
-_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,12 +26,13 @@ class Manifest:
     def open(self) -> Spreadsheet:
         return Spreadsheet(self.place, _REQUIRED, self.spelling.encoding)
 
-    def __iter__(self) -> Iterator[Item]:
-        return stamped(self._distinct_items())
-
-    def _distinct_items(self) -> Iterator[Item]:
+    def __iter__(self) -> Iterator[Item | Notice]:
         sheet = self.open()
-        reader = _RowReader(sheet, self.spelling)
+        reader = RowReader(sheet, self.spelling)
+        yield from stamped(self._distinct_items(sheet, reader))
+        yield from reader.notices
+
+    def _distinct_items(self, sheet: Spreadsheet, reader: RowReader) -> Iterator[Item]:
         # A first pass keeps 8 bytes a row, so that the second need remember only the names that recur.
         hashes = np.frombuffer(array("q", (hash(reader.name(row)) for row in sheet)), np.int64)
         hashes.sort()
@@ -66,123 +56,3 @@ class Manifest:
                 if first is not row:
                     item.item += f"#claim={claim}"
             yield item
-
-
-class _RowReader:
-    def __init__(self, sheet: Spreadsheet, spelling: Spelling) -> None:
-        self._manifest, self._titles = sheet.place, sheet.titles
-        self._folder = lru_cache(maxsize=65_536)(partial(_resolve_folder, sheet.place.parent))
-        self._readers: dict[str, Callable[[str], object]] = {
-            **dict.fromkeys(("account", "routing", "serial", "sequence"), _read_digits),
-            **dict.fromkeys(_DATES, partial(read_date, order=spelling.date_order)),
-            **{
-                name: partial(read_amount, mark="." if name in sheet.numeric else spelling.decimal_mark)
-                for name in _AMOUNTS
-            },
-            "page": _read_page,
-            "returned": read_yes_no,
-        }
-        self._known = {"path", "item", "writer", *Box._fields, *self._readers}
-        self._has_area = not sheet.titles.keys().isdisjoint(("page", *Box._fields))
-
-    def name(self, row: Row) -> str:
-        """The row's `item`, or else its file with page and box."""
-        cells = row.cells
-        if "item" in cells:
-            return _without_secrets(cells["item"])
-        if "path" not in cells:
-            return f"{self._manifest}#line={row.line}"
-        name = self._source(cells["path"])
-        if self._has_area:
-            if cells.get("page", "-") not in _NOTHING:
-                name += f"#page={_plain(cells['page'])}"
-            if corners := [_plain(cells[key]) for key in Box._fields if cells.get(key, "-") not in _NOTHING]:
-                name += f"#box={','.join(corners)}"
-        return name
-
-    def item(self, row: Row) -> Item:
-        cells, path = row.cells, row.cells.get("path")
-        item = Item(item=self.name(row), source=self._source(path) if path else self._manifest.url)
-        faults = [fault for fault in (row.problem, _path_fault(path)) if fault]
-        if "writer" in cells:
-            item.writer = unicodedata.normalize("NFC", cells["writer"])
-        for name, text in cells.items():
-            if name not in self._known:
-                item.extra[self._titles[name]] = _without_secrets(text)
-            elif name in self._readers and text not in _NOTHING:
-                try:
-                    setattr(item, name, self._readers[name](text))
-                except ValueError as error:
-                    faults.append(f"has the {name} {redact(text)[:60]!r}, which {error}")
-        if self._has_area:
-            try:
-                item.box = _read_box([cells.get(key, "-") for key in Box._fields])
-            except ValueError as error:
-                faults.append(str(error))
-        if faults:
-            item.problem = f"Line {row.line} of {self._manifest.name} {'. It also '.join(faults)}."
-        return item
-
-    def _source(self, path: str) -> str:
-        if "://" in path and not path.startswith("file://"):
-            return redact(path)
-        folder, slash, name = path.removeprefix("file://").replace("\\", "/").rpartition("/")
-        return self._folder(folder + slash) + name
-
-
-def _resolve_folder(base: Place, folder: str) -> str:
-    """The absolute form of a folder that a manifest in `base` names, ending in a slash."""
-    if folder.startswith("/"):
-        resolved = posixpath.normpath(folder)
-    elif base.is_local:
-        # `..` leaves the folder that a link leads to, not the one that the link lies in.
-        resolve = os.path.realpath if ".." in folder.split("/") else posixpath.normpath
-        resolved = resolve(f"{base.url.rstrip('/')}/{folder}")
-    else:
-        protocol, _, path = base.url.partition("://")
-        resolved = f"{protocol}://{posixpath.normpath(f'{path}/{folder}')}"
-    return f"{resolved.rstrip('/')}/"
-
-
-def _path_fault(path: str | None) -> str | None:
-    if path is None:
-        return "has no path. Fill it in or remove the row"
-    if _without_secrets(path) != path:
-        return "has a credential in its URL. Put credentials in the environment instead"
-    if _WINDOWS_ROOT.match(path):
-        return f"has the Windows path {path}. Make it relative to the manifest"
-    return None
-
-
-def _without_secrets(text: str) -> str:
-    return redact(text) if "://" in text else text
-
-
-def _plain(number: str) -> str:
-    """An item keeps its name when a spreadsheet writes 12 as 12.0."""
-    return number if number.isdecimal() else re.sub(r"[.,]0+$", "", redact(number))
-
-
-def _read_digits(text: str) -> str:
-    if _ROUNDED.fullmatch(text):
-        raise ValueError("a spreadsheet has rounded. Export that column as text")
-    return text
-
-
-def _read_page(text: str) -> int:
-    if (page := read_whole_number(text)) < 1:
-        raise ValueError("is too low. Count pages from 1")
-    return page
-
-
-def _read_box(corners: list[str]) -> Box | None:
-    if _NOTHING.issuperset(corners):
-        return None
-    try:
-        box = Box(*(max(0, read_whole_number(corner)) for corner in corners))
-    except ValueError:
-        box = Box(0, 0, 0, 0)
-    if box.x0 >= box.x1 or box.y0 >= box.y1:
-        shown = redact(" ".join(corners))[:60]
-        raise ValueError(f"has the box {shown!r}. Give all four in pixels, with x0 < x1 and y0 < y1")
-    return box

@@ -5,7 +5,15 @@ import logging
 import warnings
 
 import numpy as np
-from PIL import BmpImagePlugin, Image, ImageOps, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
+from PIL import (
+    BmpImagePlugin,
+    Image,
+    ImageOps,
+    JpegImagePlugin,
+    PngImagePlugin,
+    TiffImagePlugin,
+    UnidentifiedImageError,
+)
 from PIL.ExifTags import Base as Tag
 
 from paraph.archive import libtiff
@@ -19,6 +27,7 @@ from paraph.types import Pixels
 _PRELOADED = BmpImagePlugin, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 _QUARTER_TURNS = (5, 6, 7, 8)
 _MIN_IS_WHITE = 0
+_SEPARATE_PLANES = 2
 _WHITE = 255
 
 # A damaged file is reported in its row, not on stderr.
@@ -49,7 +58,7 @@ def _open(data: bytes) -> Image.Image:
         return Image.open(io.BytesIO(data), formats=RASTER_FORMATS)
     except Image.DecompressionBombError as error:
         raise Unreadable(f"The image has more pixels than the limit of {MAX_PIXELS:,}.") from error
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise Unreadable("The image is cut off or damaged (its header cannot be read).") from error
 
 
@@ -79,7 +88,7 @@ def _grey(image: Image.Image) -> Pixels:
     if image.mode.startswith("I") or image.mode == "F":
         return _deep_grey(image)
     if image.has_transparency_data:
-        image = image.convert("LA") if image.mode == "La" else image.convert("RGBA")
+        image = _mend_alpha(image).convert("LA" if image.mode == "La" else "RGBA")
         paper = Image.new("L", image.size, _WHITE)
         paper.paste(image.convert("L"), mask=image.getchannel("A"))
         image = paper
@@ -87,7 +96,24 @@ def _grey(image: Image.Image) -> Pixels:
         image = image.getchannel("L")
     elif image.mode not in ("1", "L"):
         image = image.convert("L")
-    return np.frombuffer(bytearray(image.tobytes("raw", "L")), np.uint8).reshape(image.height, image.width)
+    return _as_array(image)
+
+
+def _as_array(image: Image.Image, layout: str = "L") -> Pixels:
+    """One copy of Pillow's own bytes. `np.array` makes three, which can cost more than decoding G4."""
+    pixels = np.empty((image.height, image.width * len(layout)), np.uint8)
+    image.load()
+    Image.frombuffer(layout, image.size, pixels).im.paste(image.im, (0, 0, *image.size))
+    return pixels
+
+
+def _mend_alpha(image: Image.Image) -> Image.Image:
+    """Pillow puts the alpha plane of a grey TIFF where green would lie, and leaves the image transparent."""
+    planar = getattr(image, "tag_v2", {}).get(Tag.PlanarConfiguration) == _SEPARATE_PLANES
+    if not planar or image.mode not in ("LA", "La") or image.getchannel(1).getbbox():
+        return image
+    bands = _as_array(image, "RGBA").reshape(-1, 4)
+    return Image.frombytes(image.mode, image.size, bands[:, :2].tobytes())
 
 
 def _deep_grey(image: Image.Image) -> Pixels:

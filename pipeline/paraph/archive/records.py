@@ -1,13 +1,15 @@
 """Splits an X9.37 / X9.100-187 file into records, skipping over images and finding its way after damage."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import IO, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from paraph.archive.limits import MAX_RECORD_BYTES
 
 IMAGE_DATA = "52"
+#: Takes an offset and a length, and gives those bytes of the file.
+Read = Callable[[int, int], bytes]
 
 _USUAL_LENGTH = 80
 _PREFIX = 4
@@ -62,10 +64,10 @@ class Framing:
 
 
 class RecordReader:
-    """Iterates over the records of a seekable file, holding one at a time and never an image."""
+    """Iterates over the records of a file, holding one at a time and never an image."""
 
-    def __init__(self, file: IO[bytes], size: int, framing: Framing) -> None:
-        self._file, self._size, self._codec, self._order = file, size, framing.codec, framing.order
+    def __init__(self, read: Read, size: int, framing: Framing) -> None:
+        self._read, self._size, self._codec, self._order = read, size, framing.codec, framing.order
         line_end = _LINE_ENDS[self._codec]
         self._line_end = re.compile(line_end + rb"|\Z")
         before = re.escape(framing.usual_prefix) if self._order else line_end
@@ -94,20 +96,12 @@ class RecordReader:
         start, end = position + _PREFIX, position + _PREFIX + length
         if not _has_type(text) or length > MAX_RECORD_BYTES or end > self._size:
             return None
-        if not text.startswith(IMAGE_DATA):
-            # A wrong length that happens to end at a later record would swallow the items between.
-            swallows = length > _USUAL_LENGTH and text[:2] in _LANDMARKS
-            return (
-                None if swallows and self._landmark.search(self._read(start, length)) else (Record(text), end)
-            )
-        image = self._image(start)
-        if (
-            image
-            and sum(image) + _USUAL_LENGTH < end
-            and self._landmark.search(self._read(sum(image), end - sum(image)))
-        ):
-            end = sum(image)
-        return Record(text, image if image and sum(image) <= end else None), end
+        image = self._image(start) if text.startswith(IMAGE_DATA) else None
+        content_end = sum(image) if image else start + _USUAL_LENGTH
+        # A wrong length that happens to end at a later record would swallow the items between.
+        if content_end < end and self._landmark.search(self._read(content_end, end - content_end)):
+            return None
+        return Record(text, image if content_end <= end else None), end
 
     def _line(self, position: int) -> tuple[Record, int] | None:
         text = self._read(position, _TEXT_BYTES).decode(self._codec)
@@ -146,10 +140,6 @@ class RecordReader:
         """Image bytes can look like the start of a record, but not like a whole one."""
         found = (self._prefixed if self._order else self._line)(position)
         return found is not None and len(found[0].text) >= _USUAL_LENGTH and found[0].text.isprintable()
-
-    def _read(self, offset: int, length: int) -> bytes:
-        self._file.seek(offset)
-        return self._file.read(length)
 
 
 def _has_type(text: str) -> bool:

@@ -3,6 +3,7 @@
 import codecs
 import datetime
 import re
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -22,12 +23,17 @@ _CENTURY_PIVOT = 69
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹]|[A-Z]{3}|Rs\.?)?"
 _PRICE = re.compile(rf"{_CURRENCY}\s*\+?([\d.,][\d.,'\u2019\s]*?)\s*(?:/-)?{_CURRENCY}")
+_EXPONENT = re.compile(r"\d([.,]\d+)?[Ee][+-]?\d\d?")
 _CENT = Decimal("0.01")
 _LARGEST_AMOUNT = 10**15
 _YES_NO = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "x"), True),
     **dict.fromkeys(("false", "f", "no", "n", "0"), False),
 }
+
+
+class Ambiguous(ValueError):
+    """A cell has two readings."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +74,7 @@ def read_date(text: str, order: str | None = None) -> datetime.date:
             with suppress(ValueError):
                 readings.add(datetime.datetime.strptime(words, layout).date())
     if len(readings) > 1:
-        raise ValueError("could be day or month first. Pass --date-order dmy or --date-order mdy")
+        raise Ambiguous("could be day or month first. Pass --date-order dmy or --date-order mdy")
     if not readings:
         raise ValueError(f"is not a date{f' in {order} order' if order else ''}. Write it like 2026-03-31")
     return readings.pop()
@@ -83,12 +89,14 @@ def _real_dates(candidates: list[tuple[int, ...]]) -> set[datetime.date]:
 
 
 def read_amount(text: str, mark: str | None = None) -> Decimal:
+    if _EXPONENT.fullmatch(text):
+        text, mark = f"{Decimal(text.replace(',', '.')):f}", "."
     found = _PRICE.fullmatch(text)
     digits = found[1] if found else ""
     readings = {_number(digits, one) for one in ([mark] if mark else DECIMAL_MARKS)}
     amounts = [amount for amount in readings if amount is not None and amount < _LARGEST_AMOUNT]
     if len(amounts) > 1:
-        raise ValueError("could have decimals or thousands. Pass --decimal-mark . or --decimal-mark ,")
+        raise Ambiguous("could have decimals or thousands. Pass --decimal-mark . or --decimal-mark ,")
     if not amounts or amounts[0] != amounts[0].quantize(_CENT):
         raise ValueError(f"is not an amount. Write it like 1250{mark or '.'}50, unsigned, to the cent")
     return amounts[0].quantize(_CENT)
@@ -103,9 +111,24 @@ def _number(digits: str, mark: str) -> Decimal | None:
     return Decimal(f"0{whole.replace(grouped[1] or ' ', '')}.{fraction}")
 
 
+def shown_by(texts: Iterable[str], read: Callable[[str, str], object], options: Sequence[str]) -> str | None:
+    """The option that some of a column's cells need and none rules out: 31/01/2026 shows the day is first."""
+    needed: set[str] = set()
+    for text in texts:
+        fitting = set()
+        for option in options:
+            with suppress(ValueError):
+                read(text, option)
+                fitting.add(option)
+        if len(fitting) == 1:
+            needed |= fitting
+    return needed.pop() if len(needed) == 1 else None
+
+
 def read_whole_number(text: str) -> int:
     """A page or a pixel. Tools that draw boxes write fractions, which are rounded."""
-    if not re.fullmatch(r"-?\d{1,6}([.,]\d{1,2}|[.,]\d{4,}|\.\d{3})?", text):
+    text = re.sub(r"^(\d)[,'\s](\d{3})$", r"\1\2", text)
+    if not re.fullmatch(r"-?\d{1,6}([.,]\d*)?", text) or re.fullmatch(r"[1-9]\.\d{3}", text):
         raise ValueError("is not a number. Write it in plain digits")
     return round(float(text.replace(",", ".")))
 

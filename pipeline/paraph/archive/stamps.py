@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from paraph.archive.entries import list_folder, local_stamp
+from paraph.archive.entries import WEB, list_folder, local_stamp
 from paraph.archive.items import Item
 from paraph.archive.overlap import overlapped
 from paraph.errors import ParaphError
@@ -12,7 +12,6 @@ from paraph.places import Place
 _ITEMS_AT_ONCE = 10_000
 #: About 200 MB of listings are kept for later rows.
 _FILES_REMEMBERED = 1_000_000
-_WITHOUT_LISTINGS = ("http://", "https://")
 
 
 def stamped(items: Iterable[Item]) -> Iterator[Item]:
@@ -32,7 +31,7 @@ def stamped(items: Iterable[Item]) -> Iterator[Item]:
 
 
 def _stamps_in(folder: str) -> dict[str, str]:
-    if folder.startswith(_WITHOUT_LISTINGS):
+    if folder.startswith(WEB):
         return {}
     try:
         return {entry.name: entry.stamp for entry in list_folder(Place(folder)) if not entry.is_folder}
