@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from benchmarks.plain import StockChain, StockRing
 
-from paraph.methods.hmm import chain_log_likelihood, ring_log_likelihood
-from paraph.methods.hmm_training import Chain, Ring, even_split
+from paraph.methods.hmm import chain_log_likelihood, even_split, ring_log_likelihood
+from paraph.methods.hmm_training import Chain, Ring
 
 
 def sum_over_paths(likelihood, jumps, ring):

@@ -5,6 +5,8 @@ staying, moving on one state, two states and so on. `emissions` (states, d) says
 A chain starts in its first state and ends in its last. A ring starts and ends anywhere, and wraps around.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from paraph.methods.hmm_kernel import forward
@@ -31,6 +33,15 @@ def gaussian_likelihood(frames: Floats, means: Floats) -> tuple[Floats, float]:
     closeness = frames @ means.T - np.square(means).sum(axis=1) / 2
     best = closeness.max(axis=1, keepdims=True)
     return np.exp(closeness - best), float(best.sum() - np.square(frames).sum() / 2)
+
+
+def even_split(sequences: Sequence[Floats], states: int) -> Floats:
+    """Each state's mean frame, (states, d), when every sequence is shared out evenly among the states."""
+    # Repeating each frame `states` times makes the shares whole, however short the sequence.
+    shares = [np.repeat(np.arange(len(frames)), states).reshape(states, -1) for frames in sequences]
+    means = [frames[share].mean(axis=1) for frames, share in zip(sequences, shares, strict=True)]
+    emissions: Floats = np.mean(means, axis=0, dtype=np.float64)
+    return emissions
 
 
 def _log_likelihood(likelihood: Floats, jumps: Floats, ring: bool) -> float:

@@ -12,6 +12,10 @@ from paraph.types import Floats
 
 Statistics = dict[str, Any]
 
+# Each prior weighs as much as this many frames in a state.
+_JUMP_PRIOR = 3.0
+_WORD_PRIOR = 0.5
+
 
 class BandedHmm(BaseHMM):  # type: ignore[misc]
     """A model that only stays or jumps a few states ahead. Subclasses say what the states emit."""
@@ -31,7 +35,7 @@ class BandedHmm(BaseHMM):  # type: ignore[misc]
         # Poisson chances keep the pace. They are also the prior, so a jump that no reference took stays open.
         chances = self._allowed * pace**jump / np.cumprod(np.maximum(jump, 1))
         self.transmat_ = self._dense(chances / chances.sum(axis=1, keepdims=True))
-        self.transmat_prior = 1 + JUMP_PRIOR * self.transmat_
+        self.transmat_prior = 1 + _JUMP_PRIOR * self.transmat_
 
     @property
     def jumps(self) -> Floats:
@@ -77,15 +81,18 @@ class BandedHmm(BaseHMM):  # type: ignore[misc]
         """The priors make up for few frames, so hmmlearn need not warn of them."""
 
 
-#: The priors weigh as much as this many frames in each state.
-JUMP_PRIOR = 10.0
-WORD_PRIOR = 1.0
-
-
 class Chain(BandedHmm):
     """From the first state to the last, over membership vectors. `emissions_` are the chances of each word."""
 
     ring = False
+
+    def _init(self, frames: Floats, lengths: Sequence[int]) -> None:
+        super()._init(frames, lengths)
+        self._set_emissions(self.emissions_ * len(frames) / self.n_components)
+
+    def _set_emissions(self, counts: Floats) -> None:
+        counts = counts + _WORD_PRIOR / self.n_features
+        self.emissions_ = counts / counts.sum(axis=1, keepdims=True)
 
     def _scaled_likelihood(self, frames: Floats) -> tuple[Floats, float]:
         return frames @ self.emissions_.T, 0.0
@@ -95,11 +102,10 @@ class Chain(BandedHmm):
 
     def _do_mstep(self, stats: Statistics) -> None:
         super()._do_mstep(stats)
-        counts = stats["emitted"] + WORD_PRIOR / self.n_features
-        self.emissions_ = counts / counts.sum(axis=1, keepdims=True)
+        self._set_emissions(stats["emitted"])
 
     def _compute_lower_bound(self, log_likelihood: float) -> float:
-        prior = WORD_PRIOR / self.n_features * np.log(self.emissions_).sum()
+        prior = _WORD_PRIOR / self.n_features * np.log(self.emissions_).sum()
         return super()._compute_lower_bound(log_likelihood + prior)
 
 
@@ -118,12 +124,3 @@ class Ring(BandedHmm):
     def _do_mstep(self, stats: Statistics) -> None:
         super()._do_mstep(stats)
         self.emissions_ = stats["emitted"]
-
-
-def even_split(sequences: Sequence[Floats], states: int) -> Floats:
-    """Emissions (states, d) to start from: the mean frame when every sequence is shared out evenly."""
-    # Repeating each frame `states` times makes the shares whole, however short the sequence.
-    shares = [np.repeat(np.arange(len(frames)), states).reshape(states, -1) for frames in sequences]
-    means = [frames[share].mean(axis=1) for frames, share in zip(sequences, shares, strict=True)]
-    emissions: Floats = np.mean(means, axis=0, dtype=np.float64)
-    return emissions
