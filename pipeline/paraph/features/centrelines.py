@@ -41,7 +41,8 @@ def centre_lines(pixels: Pixels) -> Lines:
 
 
 def _blurred(pixels: Pixels, scale: float) -> Floats:
-    image = cv2.copyMakeBorder(pixels, *[int(_MARGIN / scale) + 2] * 4, cv2.BORDER_CONSTANT)
+    border = int(_MARGIN / scale) + 2
+    image = cv2.copyMakeBorder(pixels, border, border, border, border, cv2.BORDER_CONSTANT)
     # Halving averages, so that the last step skips no thin stroke.
     while scale < 0.6:
         image, scale = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), 2 * scale

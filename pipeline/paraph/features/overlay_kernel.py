@@ -89,9 +89,9 @@ def vote(
                 layer = int((moving[item, 2, index] + turn) * (LAYERS / DIRECTIONS) + LAYERS) % LAYERS
                 column, row = int(cos * x - sin * y + COLUMNS / 2), int(sin * x + cos * y + ROWS / 2)
                 first = (layer * COLUMNS + column) * FOLD + row - SHIFTS // 2 - FOLD // 2
-                run = votes[min(max(first, 0), len(votes) - SHIFTS) :]
+                start = np.uint64(min(max(first, 0), len(votes) - SHIFTS))  # unsigned indices vectorise
                 for shift in range(SHIFTS):
-                    counts[shift] += run[shift]
+                    counts[shift] += votes[start + np.uint64(shift)]
             most = np.uint8(0)
             for shift in range(SHIFTS):
                 most = max(most, counts[shift])
@@ -148,7 +148,7 @@ def measure(
 
 @kernel
 def improve(terms: Floats32, poses: Floats32) -> None:
-    """Move each pose towards its least-squares fit, a parameter at a time, which lets distortion be bounded."""
+    """Move each pose towards its least-squares fit, a parameter at a time, so as to bound distortion."""
     for item in range(len(poses)):
         gaps = terms[item, POSE]
         for sweep in range(3 * POSE):

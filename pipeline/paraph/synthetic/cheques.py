@@ -122,7 +122,7 @@ def _sign(page: Pixels, signature: Pixels, place: Box, rng: Generator) -> Box:
     x, y, width, height = cv2.boundingRect((ink > 80).astype(np.uint8))
     left = min(place.x0 + round((room_x - width) * rng.uniform(0.15, 0.85)), page.shape[1] - width)
     top = place.y1 - height + round(height * rng.uniform(-0.06, 0.2) + max(0, height - room_y) / 4)
-    _lay(page, np.asarray(~ink[y : y + height, x : x + width], np.uint8), left, top)
+    _lay(page, ~np.asarray(ink[y : y + height, x : x + width], np.uint8), left, top)
     return Box(left, top, left + width, top + height)
 
 

@@ -80,9 +80,9 @@ def _letters(rng: Generator) -> str:
     def spell(part: str) -> str:
         if part not in "INS":
             return part
-        length = {"I": 0, "S": rng.integers(2, 5), "N": rng.integers(4, 8)}[part]
+        length = {"I": 0, "S": int(rng.integers(2, 5)), "N": int(rng.integers(4, 8))}[part]
         pools = [_CAPITALS, *([_VOWELS, _CONSONANTS] * 4)[:length]]
-        return "".join(pool[rng.integers(len(pool))] for pool in pools)
+        return "".join(pool[int(rng.integers(len(pool)))] for pool in pools)
 
     return "".join(map(spell, _FORMS[rng.integers(len(_FORMS))]))
 
@@ -136,7 +136,7 @@ def _vary(points: Floats, breaks: list[int], amount: float, rng: Generator) -> F
     strides[breaks] = 1
     # A long, fast movement misses its aim by more than a short one.
     misses = (0.035 + 0.05 * strides.clip(0, 5))[:, None] * rng.normal(size=points.shape)
-    varied = points + amount * (misses + 0.085 * wander(rng, count, 4))
+    varied: Floats = points + amount * (misses + 0.085 * wander(rng, count, 4))
     varied[:, 1] += amount * 0.11 * points[:, 1] * wander(rng, count, 5)[:, 0]
     # Dots and bars follow the letter under them, so the spacing is a function of x.
     grid = np.linspace(points[:, 0].min(), points[:, 0].max(), 12)
