@@ -16,3 +16,10 @@ class Unreadable(ParaphError):
 
 class Damaged(ParaphError):
     """A file of the workspace is missing, or is not what was committed."""
+
+    def __init__(self, fault: str, remedy: str = "`paraph repair` makes it again from the archive.") -> None:
+        super().__init__(fault, remedy)
+        self.fault = fault
+
+    def __str__(self) -> str:
+        return " ".join(self.args)

@@ -12,8 +12,7 @@ from typing import IO, Any
 import fsspec
 
 from paraph.errors import ParaphError
-
-Location = str | os.PathLike[str]
+from paraph.patience import patient
 
 _SECRET = re.compile(
     r"(?<=://)[^/@\s:]*:[^/\s]*@|(?<=[?&])[\w-]*(?:sig|signature|token|credential|key)(?:id)?=[^&\s]*", re.I
@@ -40,7 +39,7 @@ class Place:
     url: str
 
     @classmethod
-    def of(cls, location: "Location | Place") -> "Place":
+    def of(cls, location: "Location") -> "Place":
         if isinstance(location, Place):
             return location
         text = os.fspath(location).removeprefix("file://")
@@ -86,17 +85,21 @@ class Place:
         """This place as `fs` spells it."""
         return self.url if self.is_local else str(self.fs._strip_protocol(self.url))
 
+    @patient
     def exists(self) -> bool:
         return bool(self.fs.exists(self.path))
 
+    @patient
     def read(self) -> bytes:
         return bytes(self.fs.cat_file(self.path))
 
+    @patient
     def files(self) -> dict[str, dict[str, Any]]:
         """Every file below this folder, by its relative name and in order, with what the listing says of it."""
         found = self.fs.find(self.path, detail=True)
         return {path.removeprefix(f"{self.path}/"): found[path] for path in sorted(found)}
 
+    @patient
     def write(self, data: bytes) -> None:
         """Write a whole file: a reader sees all of it or none."""
         if self.is_local:
@@ -105,6 +108,7 @@ class Place:
         else:
             self.fs.pipe_file(self.path, data)
 
+    @patient
     def create(self, data: bytes) -> bool:
         """Write a whole file unless one exists. Of any number of racing callers, exactly one gets True."""
         try:
@@ -137,6 +141,7 @@ class Place:
                 yield upload
             upload.commit()
 
+    @patient
     def delete(self) -> None:
         """Delete a file, or a folder with all in it, if it exists."""
         with suppress(FileNotFoundError):
@@ -153,6 +158,9 @@ class Place:
                 yield draft, file
         finally:
             draft.unlink(missing_ok=True)
+
+
+Location = str | os.PathLike[str] | Place
 
 
 def _flush(file: IO[bytes]) -> None:

@@ -1,6 +1,7 @@
 """The methods by name. Each is imported only when it is used."""
 
 from collections.abc import Mapping
+from dataclasses import fields
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -23,5 +24,8 @@ def make_method(name: str, parameters: Mapping[str, Any] | None = None) -> "Meth
     """The method called `name`, with any parameters that differ from its defaults."""
     if name not in METHODS:
         raise ParaphError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
-    method: Method = resolve_name(METHODS[name])(**(parameters or {}))
-    return method
+    kind: type[Method] = resolve_name(METHODS[name])
+    known = [field.name for field in fields(kind)]
+    if unknown := set(parameters or {}) - set(known):
+        raise ParaphError(f"{name} has no parameter {unknown.pop()!r}. It has: {', '.join(known) or 'none'}.")
+    return kind(**(parameters or {}))

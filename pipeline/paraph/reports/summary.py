@@ -1,6 +1,7 @@
 """What `summary.json` holds, and the top of the page shows."""
 
-from dataclasses import dataclass, field
+import json
+from dataclasses import dataclass, field, fields, is_dataclass
 from decimal import Decimal
 from typing import Any
 
@@ -81,3 +82,14 @@ class Summary:
     versions: dict[str, str] = field(default_factory=dict)
     #: By stage.
     seconds: dict[str, float] = field(default_factory=dict)
+
+
+def as_json(record: Any) -> str:
+    """A dataclass, or a list of them. Amounts become numbers and dates ISO 8601 text."""
+
+    def plain(value: Any) -> Any:
+        if is_dataclass(value):
+            return {field.name: getattr(value, field.name) for field in fields(value)}
+        return float(value) if isinstance(value, Decimal) else str(value)
+
+    return json.dumps(record, default=plain, indent=2) + "\n"

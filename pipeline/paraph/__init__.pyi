@@ -1,0 +1,17 @@
+from .api.checking import identify as identify
+from .api.checking import verify as verify
+from .api.demo import demo as demo
+from .api.enrolling import enrol as enrol
+from .api.enrolling import feedback as feedback
+from .api.enrolling import refit as refit
+from .api.inspecting import status as status
+from .api.scanning import report as report
+from .api.scanning import rescore as rescore
+from .api.scanning import scan as scan
+from .api.upkeep import compact as compact
+from .api.upkeep import remove as remove
+from .api.upkeep import repair as repair
+from .api.upkeep import stamps as stamps
+from .api.workflows import run as run
+from .errors import ParaphError as ParaphError
+from .verdicts import Verdict as Verdict

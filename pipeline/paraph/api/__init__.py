@@ -1,0 +1,1 @@
+"""The verbs. Each checks its input, runs the stages and returns data."""

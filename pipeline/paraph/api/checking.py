@@ -1,0 +1,124 @@
+"""The verbs that look at one image, at once and without a cluster. They store nothing."""
+
+import datetime
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from paraph.archive.decode import decode
+from paraph.archive.fetch import fetch
+from paraph.archive.items import Item
+from paraph.errors import ParaphError, Unreadable
+from paraph.judging.basis import load_basis
+from paraph.judging.budget import Budget, band_for, bands, by_amount
+from paraph.judging.judge import Case, judge, signature_row
+from paraph.judging.ranking import Candidate, gallery, recognised
+from paraph.judging.results import as_results
+from paraph.judging.sighting import Search, Sighting, sight
+from paraph.places import Location, Place
+from paraph.store.columns import to_columns, to_rows
+from paraph.store.store import Store
+from paraph.store.tables import Entry
+from paraph.store.versions import Settings, version
+from paraph.types import Box
+from paraph.verdicts import Result
+
+
+@dataclass(frozen=True)
+class Identification:
+    #: None is nobody.
+    writer: str | None
+    candidates: list[Candidate]
+    threshold: float
+    detail: str
+
+
+def verify(
+    workspace: Location,
+    image: Location,
+    *,
+    writer: str | None = None,
+    account: str | None = None,
+    routing: str | None = None,
+    serial: str | None = None,
+    amount: Decimal | float | None = None,
+    date: datetime.date | None = None,
+    page: int | None = None,
+    box: Sequence[int] | None = None,
+    layout: str = "auto",
+    region: Sequence[float] | None = None,
+    budget: Budget | None = None,
+    model_version: int | None = None,
+    explain: Location | None = None,
+) -> Result:
+    """The verdict that a scan would give. `explain` is a PNG file in which to draw each step of the search."""
+    if not (writer or account):
+        raise ParaphError("Say whose signature it claims to be: give a writer or an account.")
+    store, search = Store.open(Place.of(workspace)), Search(layout, region)
+    models, settings = version(store.snapshot, model_version), Settings.of(store.snapshot)
+    entry = _entry(image, page, box)
+    entry.writer, entry.account, entry.routing, entry.serial, entry.date = (
+        writer,
+        account,
+        routing,
+        serial,
+        date,
+    )
+    entry.amount = None if amount is None else Decimal(f"{amount:.2f}")
+    data, seen = _look(entry, search)
+    if explain and seen.image:
+        _explain(data, entry, search, Place.of(explain))
+
+    basis, ink = load_basis(store, models), seen.ink
+    now = datetime.datetime.now(datetime.UTC).isoformat()
+    features = basis.method.extract(basis.vocabulary, ink) if ink else None
+    case = Case(entry, signature_row(entry, seen, now, settings.accounts), features, lambda: ink)
+    judge(store, models, settings.budget if budget is None else by_amount(budget), [case])
+    return to_rows(Result, as_results(to_columns(Entry, [entry])))[0]
+
+
+def identify(
+    workspace: Location,
+    image: Location,
+    *,
+    top: int = 5,
+    page: int | None = None,
+    box: Sequence[int] | None = None,
+    layout: str = "auto",
+    region: Sequence[float] | None = None,
+    model_version: int | None = None,
+) -> Identification:
+    """The `top` likeliest writers of a signature, and which of them it would pass as, if any."""
+    store = Store.open(Place.of(workspace))
+    models = version(store.snapshot, model_version)
+    basis = load_basis(store, models)
+    threshold = band_for(Decimal(0), bands(Settings.of(store.snapshot).budget, basis.calibration)).threshold
+    _, seen = _look(_entry(image, page, box), Search(layout, region))
+    if seen.ink is None:
+        return Identification(None, [], threshold, seen.detail)
+    features = basis.method.extract(basis.vocabulary, seen.ink)
+    (candidates,) = gallery(store, models).rank([features], [seen.ink.from_cheque])
+    writer = recognised(basis.method, candidates, threshold)
+    detail = f"The signature is like writer {writer}'s." if writer else "No one writer fits the signature."
+    return Identification(writer, candidates[:top], threshold, detail)
+
+
+def _entry(image: Location, page: int | None, box: Sequence[int] | None) -> Entry:
+    source = Place.of(image).url
+    return Entry(item=source, source=source, page=page, box=Box(*box) if box else None)
+
+
+def _look(item: Item, search: Search) -> tuple[bytes, Sighting]:
+    (data,) = fetch([item])
+    if isinstance(data, Unreadable):
+        raise ParaphError(f"{item.source}: {data}")
+    return data, sight(data, item.page, item.box, search)
+
+
+def _explain(data: bytes, item: Item, search: Search, place: Place) -> None:
+    from paraph.ink.explain import explain
+
+    sheet, picture = decode(data, item.page), io.BytesIO()
+    explain(sheet.pixels, **search.options(item.box and sheet.from_source(item.box))).save(picture, "PNG")
+    place.write(picture.getvalue())

@@ -1,0 +1,179 @@
+"""The verbs that change writers' references or models."""
+
+import datetime
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Unpack
+
+from paraph.api.batch import reporting, session
+from paraph.archive.accounts import AccountRule
+from paraph.archive.decisions import in_utc
+from paraph.archive.listing import find_sources
+from paraph.archive.spelling import Spelling
+from paraph.errors import ParaphError
+from paraph.judging.budget import Budget, by_amount
+from paraph.judging.sighting import Search
+from paraph.methods.registry import DEFAULT_METHOD, make_method
+from paraph.options import ClusterOptions
+from paraph.places import Location, Place
+from paraph.reports.summary import as_json
+from paraph.stages.cluster import package_versions
+from paraph.stages.compact import compact
+from paraph.stages.enrolment_report import write_enrolment
+from paraph.stages.feedback import Feedback, take_feedback
+from paraph.stages.listing import Limits, list_archive
+from paraph.stages.references import Intake, as_offers, take_references
+from paraph.stages.train import update_models
+from paraph.store.log import Log, Snapshot
+from paraph.store.runs import new_run
+from paraph.store.store import Store
+from paraph.store.tables import MANDATES
+from paraph.store.versions import Settings, Version, version
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    run: str
+    report: str
+    method: str
+    model_version: int
+    #: All that are enrolled, and those that this run trained.
+    writers: int
+    trained: int
+    #: The basis was fitted anew, so every writer's scores may have moved.
+    refitted: bool
+    #: The listed references, by outcome.
+    references: dict[str, int]
+    passed_over: dict[str, int]
+    warnings: list[str]
+    versions: dict[str, str]
+    seconds: dict[str, float]
+
+
+def enrol(
+    workspace: Location,
+    references: Location,
+    *,
+    method: str | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    budget: Budget | None = None,
+    replace: bool = False,
+    dispute_days: int = 90,
+    account_pattern: str | None = None,
+    report: Location | None = None,
+    layout: str = "auto",
+    region: Sequence[float] | None = None,
+    date_order: str | None = None,
+    decimal_mark: str | None = None,
+    encoding: str = "utf-8-sig",
+    **cluster: Unpack[ClusterOptions],
+) -> Enrolment:
+    """Add or update writers, making the workspace if there is none.
+
+    The workspace remembers `method`, its `parameters`, `budget` and `account_pattern`. With `replace`, the
+    listed writers lose the references and mandates that are not listed.
+    """
+    place, source = Place.of(workspace), Place.of(references)
+    if dispute_days < 0:
+        raise ParaphError("The dispute window is a number of days, at least 0.")
+    intake = Intake(Search(layout, region), datetime.date.today() - datetime.timedelta(dispute_days), replace)
+    _settings(Log(place).latest(), method, parameters, budget, account_pattern)
+    sources = find_sources(source, Spelling(date_order, decimal_mark, encoding))
+    record = reporting(place, new_run("enrol", "models", source), report)
+
+    with session(place, record, cluster) as work:
+        settings = _settings(work.store.snapshot, method, parameters, budget, account_pattern)
+        work.run.commit(facts=settings.fact())
+        listing = list_archive(work, source, sources, intake.search, Limits(), as_offers)
+        if not listing.segments:
+            raise ParaphError(f"{source} holds no references. {listing.describe_passed_over()}".strip())
+        outcomes = take_references(work, listing.segments, intake)
+        compact(work, [MANDATES])
+        training = update_models(work, make_method(settings.method, settings.parameters))
+        folder, models = Place(str(record.report)), training.version
+        ((counts, marks),) = work.near(folder, "write-report", write_enrolment, [outcomes], models, folder)
+        enrolment = Enrolment(
+            run=record.name,
+            report=folder.url,
+            method=settings.method,
+            model_version=models.number if models else 0,
+            writers=models.writers if models else 0,
+            trained=training.trained,
+            refitted=training.refitted,
+            references=counts,
+            passed_over=dict(listing.passed_over),
+            warnings=listing.notices,
+            versions=package_versions(),
+            seconds=work.seconds,
+        )
+        work.run.finish_report(as_json(enrolment).encode(), marks, None)
+    for warning in enrolment.warnings:
+        logger.warning("%s", warning)
+    if not enrolment.writers:
+        raise ParaphError(f"None of the references can be used. {folder / 'references.csv'} says why.")
+    return enrolment
+
+
+def refit(
+    workspace: Location,
+    *,
+    method: str | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    budget: Budget | None = None,
+    **cluster: Unpack[ClusterOptions],
+) -> Version:
+    """Fit vocabulary, cohort and calibration anew on today's references, and retrain every writer."""
+    place = Place.of(workspace)
+    _settings(Store.open(place).snapshot, method, parameters, budget, None)
+    with session(place, new_run("refit", "models"), cluster) as work:
+        settings = _settings(work.store.snapshot, method, parameters, budget, None)
+        work.run.commit(facts=settings.fact())
+        update_models(work, make_method(settings.method, settings.parameters), refit=True)
+        return version(work.store.snapshot)
+
+
+def feedback(
+    workspace: Location,
+    decisions: Location,
+    *,
+    date_order: str | None = None,
+    encoding: str = "utf-8-sig",
+    **cluster: Unpack[ClusterOptions],
+) -> Feedback:
+    """Keep analysts' decisions, and retrain the writers whose references they change."""
+    place, source, spelling = Place.of(workspace), Place.of(decisions), Spelling(date_order, None, encoding)
+    version(Store.open(place).snapshot)
+    with session(place, new_run("feedback", "models"), cluster) as work:
+        now = in_utc(datetime.datetime.now(datetime.UTC))
+        ((result, written),) = work.near(source, "take-feedback", take_feedback, [source], spelling, now)
+        work.run.commit(written)
+        settings = Settings.of(work.store.snapshot)
+        models = update_models(work, make_method(settings.method, settings.parameters)).version
+    return replace(result, model_version=models.number if models else None)
+
+
+def _settings(
+    snapshot: Snapshot,
+    method: str | None,
+    parameters: Mapping[str, Any] | None,
+    budget: Budget | None,
+    account_pattern: str | None,
+) -> Settings:
+    """The workspace's settings with these changes, checked."""
+    settings = Settings.of(snapshot) if "settings" in snapshot.facts else Settings(DEFAULT_METHOD)
+    if method not in (None, settings.method):
+        settings = replace(settings, method=method, parameters={})
+    settings = replace(settings, parameters=settings.parameters | dict(parameters or {}))
+    make_method(settings.method, settings.parameters)
+    if budget is not None:
+        settings = replace(settings, budget=by_amount(budget))
+    if account_pattern is not None and (rule := AccountRule(account_pattern)) != settings.accounts:
+        if snapshot.by_table.get(MANDATES.name):
+            raise ParaphError(
+                "Stored accounts are keyed by another pattern. Enrol into a new workspace to change it."
+            )
+        settings = replace(settings, account_rule=asdict(rule))
+    return settings

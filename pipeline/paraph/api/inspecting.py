@@ -1,0 +1,96 @@
+"""What a workspace holds."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Unpack
+
+import pyarrow.compute as pc
+
+from paraph.options import ClusterOptions
+from paraph.places import Location, Place
+from paraph.store.keys import spans
+from paraph.store.leases import is_held
+from paraph.store.log import FORMAT, Log
+from paraph.store.runs import RunRecord, new_run, run_records
+from paraph.store.store import Store, latest
+from paraph.store.tables import TABLES, VERDICTS
+from paraph.store.versions import Settings, Version, versions
+
+_ROWS_AT_ONCE = 1_000_000
+
+
+@dataclass(frozen=True)
+class Size:
+    segments: int
+    rows: int
+    bytes: int
+
+
+@dataclass(frozen=True)
+class Status:
+    workspace: str
+    format: int
+    commits: int
+    settings: Settings | None
+    writers: int
+    #: The version that scans use, and all that can be used.
+    model_version: int | None
+    model_versions: list[Version]
+    #: Stored items, and their current verdicts.
+    items: int
+    verdicts: dict[str, int]
+    runs: list[RunRecord]
+    tables: dict[str, Size]
+    #: What is wrong with stored files. None unless they were verified.
+    damage: list[str] | None
+
+
+def status(workspace: Location, *, verify: bool = False, **cluster: Unpack[ClusterOptions]) -> Status:
+    """Writers, items, runs and sizes. With `verify`, a cluster first checks every file against its checksum."""
+    place = Place.of(workspace)
+    store = Store.open(place)
+    damage = _damage(place, cluster) if verify else None
+    snapshot = store.snapshot
+    current = next((v for v in versions(snapshot) if v.number == snapshot.facts.get("current")), None)
+    verdicts = Counter[str]() if damage else _verdicts(store)
+    segments = {name: store.segments(table) for name, table in TABLES.items()}
+    return Status(
+        workspace=place.url,
+        format=FORMAT,
+        commits=snapshot.number,
+        settings=Settings.of(snapshot) if "settings" in snapshot.facts else None,
+        writers=current.writers if current else 0,
+        model_version=current.number if current else None,
+        model_versions=versions(snapshot),
+        items=verdicts.total(),
+        verdicts=dict(verdicts.most_common()),
+        runs=[
+            replace(run, state="interrupted") if run.is_open and not is_held(place, run.name) else run
+            for run in run_records(snapshot)
+        ],
+        tables={
+            name: Size(len(some), sum(s.rows for s in some), sum(s.size for s in some))
+            for name, some in segments.items()
+        },
+        damage=damage,
+    )
+
+
+def _verdicts(store: Store) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    columns = ["verdict", "erased", *VERDICTS.identity, *VERDICTS.order]
+    for span in spans(sum(segment.rows for segment in store.segments(VERDICTS)), _ROWS_AT_ONCE):
+        entries = latest(VERDICTS, store.read(VERDICTS, span, columns=columns))
+        counts.update(entries.filter(pc.invert(entries["erased"]))["verdict"].to_pylist())
+    return counts
+
+
+def _damage(place: Place, cluster: ClusterOptions) -> list[str]:
+    # Imported here, so that a plain look at the workspace does not wait for Dask.
+    from paraph.api.batch import session
+    from paraph.stages.repair import find_damage
+
+    for _ in Log(place).since(0):  # reading a commit checks it
+        pass
+    with session(place, new_run("verify", "shared"), cluster) as work:
+        return [fault for faults in find_damage(work).values() for fault in faults]

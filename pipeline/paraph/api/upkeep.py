@@ -1,0 +1,154 @@
+"""The verbs that keep a workspace in order."""
+
+import datetime
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Unpack
+
+from paraph.api.batch import session
+from paraph.errors import ParaphError
+from paraph.judging.writers import references
+from paraph.methods.registry import make_method
+from paraph.options import ClusterOptions
+from paraph.places import Location, Place
+from paraph.stages import compact as compaction
+from paraph.stages.remove import Erasure, drop_bases, erase, survey, tainted_bases
+from paraph.stages.repair import extract_again, find_damage
+from paraph.stages.session import Session
+from paraph.stages.stamps import LikelyStamp, likely_stamps
+from paraph.stages.train import update_models
+from paraph.store import tables
+from paraph.store.keys import account_key, writer_key
+from paraph.store.runs import new_run, run_records
+from paraph.store.store import Store
+from paraph.store.sweep import sweep
+from paraph.store.versions import Settings, Version, versions
+
+_AFTER_LOSING = {
+    tables.VERDICTS.name: "Verdicts were lost. Scan the archives again, which judges and reports those items.",
+    tables.REFERENCES.name: "References were lost. Enrol them again, and take the feedback files in again.",
+    tables.MANDATES.name: "Mandates were lost. Enrol the references again; until then their items are referred.",
+    tables.MARKS.name: "The record of what was reported is incomplete. The next scan may report items again.",
+    tables.DECISIONS.name: "Decisions were lost. Take the feedback files in again.",
+}
+
+
+@dataclass(frozen=True)
+class Removal:
+    dry_run: bool
+    items: int
+    references: int
+    #: The model versions that held the writer in their cohort, and go with them.
+    model_versions: list[int]
+    #: Reports are never changed. These still show something of what was removed.
+    reports: list[str]
+
+
+@dataclass(frozen=True)
+class Compaction:
+    segments_merged: int
+    segments_made: int
+    files_deleted: int
+    bytes_freed: int
+
+
+@dataclass(frozen=True)
+class Repair:
+    damage: list[str]
+    #: What the workspace could not make again by itself.
+    to_do: list[str]
+
+
+@dataclass(frozen=True)
+class Stamps:
+    approved: list[str]
+    likely: list[LikelyStamp]
+
+
+def remove(
+    workspace: Location,
+    *,
+    writer: str | None = None,
+    before: datetime.date | None = None,
+    dry_run: bool = True,
+    **cluster: Unpack[ClusterOptions],
+) -> Removal:
+    """Erase a writer with their items, or the items dated before a day. Nothing goes unless `dry_run` is False."""
+    place = Place.of(workspace)
+    if (writer is None) == (before is None):
+        raise ParaphError("Say what to remove: either a writer, or the items before a date.")
+    Settings.of(Store.open(place).snapshot)
+    with session(place, new_run("remove", "shared" if dry_run else "sole"), cluster) as work:
+        store = work.store
+        erasure, tainted = Erasure.of(store, writer, before), tainted_bases(store, writer)
+        found = survey(work, erasure)
+        used = references(store, {writer_key(writer)}).get(writer, []) if writer else []
+        if writer and not (used or found.items or found.runs or tainted):
+            raise ParaphError(f"The workspace holds nothing of a writer {writer!r}.")
+        if not dry_run:
+            erase(work, erasure, found.signed)
+            if writer:
+                _update(work, refit=any(v.basis in tainted for v in _in_use(store)))
+                drop_bases(work, tainted)
+            sweep(work.run)
+    lost = [version.number for version in versions(store.snapshot) if version.basis in tainted]
+    reports = [str(run.report) for run in run_records(store.snapshot) if run.name in found.runs]
+    return Removal(dry_run, found.items, len(used), lost, reports)
+
+
+def compact(workspace: Location, **cluster: Unpack[ClusterOptions]) -> Compaction:
+    """Merge small segments, and delete the files that no run needs. Scans may run meanwhile."""
+    place = Store.open(Place.of(workspace)).place
+    with session(place, new_run("compact", "models"), cluster) as work:
+        return Compaction(*compaction.compact(work), *sweep(work.run))
+
+
+def repair(workspace: Location, **cluster: Unpack[ClusterOptions]) -> Repair:
+    """Drop damaged files, and make their features, models and signatures again."""
+    place = Store.open(Place.of(workspace)).place
+    with session(place, new_run("repair", "sole"), cluster) as work:
+        damage = find_damage(work)
+        lost = [work.store.snapshot.segments[name] for name in damage]
+        work.run.commit(drop=list(damage))
+        drop_bases(work, {segment.tag for segment in lost if segment.table == tables.BASES.name})
+        if models := _update(work):
+            extract_again(work, models)
+        sweep(work.run)
+    to_do = [advice for table, advice in _AFTER_LOSING.items() if any(s.table == table for s in lost)]
+    return Repair([fault for faults in damage.values() for fault in faults], to_do)
+
+
+def stamps(
+    workspace: Location,
+    *,
+    approve: Collection[str] = (),
+    revoke: Collection[str] = (),
+    **cluster: Unpack[ClusterOptions],
+) -> Stamps:
+    """Exempt accounts from `copied` or end that, and list those that probably sign with a stamp."""
+    store = Store.open(Place.of(workspace))
+    rule = Settings.of(store.snapshot).accounts
+    if isinstance(approve, str) or isinstance(revoke, str):
+        raise TypeError("approve and revoke are lists of accounts")
+    for name in approve:
+        if not store.current(tables.MANDATES, {account_key(rule.key(name) or ""), writer_key(name)}):
+            raise ParaphError(f"No account or writer {name!r} is enrolled.")
+    with session(store.place, new_run("stamps", "shared"), cluster) as work:
+        facts = {f"stamp/{rule.key(name)}": None for name in revoke}
+        work.run.commit(facts=facts | {f"stamp/{rule.key(name)}": name for name in approve})
+        approved = work.store.snapshot.all("stamp")
+        likely = [stamp for stamp in likely_stamps(work) if rule.key(stamp.account) not in approved]
+    return Stamps(sorted(approved.values()), likely)
+
+
+def _in_use(store: Store) -> list[Version]:
+    return [
+        version
+        for version in versions(store.snapshot)
+        if version.number == store.snapshot.facts.get("current")
+    ]
+
+
+def _update(work: Session, refit: bool = False) -> Version | None:
+    settings = Settings.of(work.store.snapshot)
+    return update_models(work, make_method(settings.method, settings.parameters), refit=refit).version

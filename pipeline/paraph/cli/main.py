@@ -1,0 +1,75 @@
+"""The `paraph` command, and how it ends."""
+
+import logging
+import os
+import signal
+import sys
+
+import click
+
+from paraph.cli import checking, enrolling, scanning, upkeep
+from paraph.errors import ParaphError
+
+_INTERRUPTED = 130
+
+logger = logging.getLogger("paraph")
+
+
+class _InGivenOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    "paraph",
+    cls=_InGivenOrder,
+    commands=[
+        scanning.demo,
+        enrolling.enrol,
+        scanning.scan,
+        scanning.rescore,
+        scanning.report,
+        checking.verify,
+        checking.identify,
+        enrolling.feedback,
+        scanning.run,
+        upkeep.status,
+        upkeep.stamps,
+        enrolling.refit,
+        upkeep.remove,
+        upkeep.compact,
+        upkeep.repair,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(package_name="paraph")
+def group() -> None:
+    """Verify the handwritten signatures in archives of cheque images.
+
+    Start with `paraph demo`. Every place is a local path or a URL such as s3://bucket/folder.
+    """
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's stop ends the run tidily
+    try:
+        sys.exit(group.main(standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        logger.error("Interrupted. Run the same command again to go on.")
+        sys.exit(_INTERRUPTED)
+    except Exception as error:
+        if os.environ.get("PARAPH_DEBUG"):
+            raise
+        logger.error("%s", error if isinstance(error, ParaphError) else _unforeseen(error))
+        sys.exit(1)
+
+
+def _unforeseen(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return (
+            f"Storage failed: {error}. Nothing committed is lost: mend that and run the same command again."
+        )
+    return f"{type(error).__name__}: {error}. Set PARAPH_DEBUG=1 to see where."

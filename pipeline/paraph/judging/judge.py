@@ -1,0 +1,131 @@
+"""The verdict: the first that applies."""
+
+import datetime
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from paraph.archive.accounts import AccountRule
+from paraph.ink.signature import Ink
+from paraph.judging.basis import load_basis
+from paraph.judging.budget import band_for, bands
+from paraph.judging.history import History
+from paraph.judging.mandates import Claim, Mandates, cheque_digest
+from paraph.judging.sighting import Sighting
+from paraph.judging.writers import Enrolled, enrolled
+from paraph.store.store import Store
+from paraph.store.tables import Entry, Signature
+from paraph.store.versions import Settings, Version
+from paraph.types import Arrays
+from paraph.verdicts import Verdict
+
+
+@dataclass(frozen=True)
+class Case:
+    entry: Entry
+    signature: Signature
+    #: None where no signature was found.
+    features: Arrays | None
+    #: The ink is needed only for the rare item that resembles an earlier one.
+    ink: Callable[[], Ink | None]
+
+
+def signature_row(entry: Entry, seen: Sighting, scan: str, rule: AccountRule) -> Signature:
+    return Signature(
+        key=entry.claim,
+        item=entry.item,
+        fingerprint=entry.fingerprint,
+        scan=scan,
+        day=entry.date or datetime.datetime.fromisoformat(scan).date(),
+        document=cheque_digest(entry, rule, dated=True),
+        image=seen.image,
+        image_sha256=seen.image_sha256,
+        content=seen.content,
+        sketch=seen.sketch,
+        found=seen.found,
+        from_cheque=bool(seen.ink and seen.ink.from_cheque),
+        problem=seen.problem,
+        detail=seen.detail,
+        retry=seen.retry,
+    )
+
+
+def judge(store: Store, version: Version, budget: Mapping[str, float], cases: Sequence[Case]) -> None:
+    """Write each case's verdict into its entry."""
+    rule = Settings.of(store.snapshot).accounts
+    mandates = Mandates(store, rule, (case.entry for case in cases))
+    claims = [mandates.claim(case.entry) for case in cases]
+    writers = enrolled(store, version, {writer for claim in claims for writer in claim.signatories})
+    every_band = bands(budget, load_basis(store, version).calibration)
+    stamps = store.snapshot.all("stamp")
+
+    passed = []
+    for case, claim, fits in zip(cases, claims, _fits(store, version, cases, claims, writers), strict=True):
+        entry, signature, band = case.entry, case.signature, band_for(case.entry.amount, every_band)
+        entry.method, entry.model_version, entry.budget = version.method, version.number, band.budget
+        entry.image_sha256, entry.found, entry.day = signature.image_sha256, signature.found, signature.day
+        entry.retry, entry.signatories = signature.retry, len(fits)
+        entry.score = entry.threshold = entry.signatory = entry.copy_of = None
+        if signature.problem:
+            entry.verdict, entry.detail = signature.problem, signature.detail
+            entry.signatory = next(iter(claim.signatories)) if len(claim.signatories) == 1 else None
+        elif not fits:
+            entry.verdict = Verdict.UNKNOWN_WRITER
+            entry.detail = claim.refusal or (
+                f"Model version {version.number} has no model of writer {' or '.join(claim.signatories)}."
+            )
+        else:
+            (score, writer), entry.threshold = max(fits), band.threshold
+            entry.score, entry.signatory = score, writer
+            entry.verdict = Verdict.MATCH if score > band.threshold else Verdict.MISMATCH
+            entry.detail = _likeness(entry, writers[writer])
+            if entry.verdict == Verdict.MATCH:
+                passed.append((case, writer, claim.signatories[writer]))
+
+    history = History(store, {writer: mandates.claims_of(writer) for _, writer, _ in passed})
+    for case, writer, terms in passed:
+        entry = case.entry
+        stamped = rule.key(entry.writer or "") in stamps or any(
+            mandate.account in stamps for mandate in terms
+        )
+        if original := not stamped and history.original(writer, case.signature, case.ink):
+            entry.verdict, entry.copy_of = Verdict.COPIED, original.item
+            kind = "reference" if original.is_reference else "item"
+            entry.detail = f"This is the same writing as on {kind} {original.item}. No one signs twice alike."
+        elif breach := mandates.breach(entry, writer, terms):
+            entry.verdict, entry.detail = Verdict.OUTSIDE_MANDATE, breach
+
+
+def _fits(
+    store: Store,
+    version: Version,
+    cases: Sequence[Case],
+    claims: Sequence[Claim],
+    writers: dict[str, Enrolled],
+) -> list[list[tuple[float, str]]]:
+    """Each case's score under each of its signatories. A writer's cases are scored together."""
+    groups = defaultdict(list)
+    for index, (case, claim) in enumerate(zip(cases, claims, strict=True)):
+        signatories = [writer for writer in claim.signatories if writer in writers]
+        for writer in signatories if case.features is not None else ():
+            groups[writer, len(signatories)].append(index)
+    basis = load_basis(store, version)
+    fits: list[list[tuple[float, str]]] = [[] for _ in cases]
+    for (writer, rivals), indices in groups.items():
+        features = [cases[index].features or {} for index in indices]
+        from_cheque = [cases[index].signature.from_cheque for index in indices]
+        for index, score in zip(
+            indices, writers[writer].scores(basis, features, from_cheque, rivals), strict=True
+        ):
+            fits[index].append((score, writer))
+    return fits
+
+
+def _likeness(entry: Entry, writer: Enrolled) -> str:
+    count = writer.row.references
+    theirs = f"writer {writer.row.writer}'s {f'{count} references' if count > 1 else 'one reference'}"
+    if entry.verdict == Verdict.MATCH:
+        return f"The signature is like {theirs}."
+    if entry.signatories > 1:
+        return f"The signature is like none of the account's {entry.signatories} signatories. Nearest are {theirs}."
+    return f"The signature is not like enough to {theirs}."

@@ -1,0 +1,133 @@
+"""Who may have signed an item, and whether they may sign this one."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from paraph.archive.accounts import AccountRule, routing_key
+from paraph.archive.items import Item
+from paraph.store.keys import account_key, digest, writer_key
+from paraph.store.store import Store
+from paraph.store.tables import MANDATES, Mandate
+
+
+def claim_key(item: Item, rule: AccountRule) -> int:
+    """The key under which an item's signature lies: that of the writer it claims, or else of the account."""
+    return writer_key(item.writer) if item.writer else account_key(rule.key(item.account or "") or "")
+
+
+def claimed_as(item: Item, rule: AccountRule) -> str:
+    """The claim as paraph compares it, for messages."""
+    if item.writer:
+        return f"writer {item.writer}"
+    return account_name(rule.key(item.account or "") or "(none)", routing_key(item.routing or "") or "")
+
+
+def account_name(account: str, routing: str) -> str:
+    return f"account {account}" + (f" at routing {routing}" if routing else "")
+
+
+def cheque_digest(item: Item, rule: AccountRule, dated: bool) -> str:
+    """The same for every image of one paper cheque, or empty where too little is known to tell."""
+    account = rule.key(item.account) if item.account else item.writer and rule.key(item.writer)
+    serial = item.serial and item.serial.lstrip("0")
+    facts = [account, serial, item.amount, *([item.date] if dated else [])]
+    return "" if None in facts else digest(*facts)
+
+
+@dataclass(frozen=True)
+class Claim:
+    #: By writer: the mandates that this item falls under. Empty for a writer who is not on its account.
+    signatories: dict[str, list[Mandate]] = field(default_factory=dict)
+    #: Why there is no signatory.
+    refusal: str = ""
+
+
+class Mandates:
+    """The mandates that bear on some items."""
+
+    def __init__(self, store: Store, rule: AccountRule, items: Iterable[Item]) -> None:
+        self._rule = rule
+        self._by_key: dict[int, list[Mandate]] = defaultdict(list)
+        wanted, known = {claim_key(item, rule) for item in items}, set[int]()
+        # A claim leads to writers, and they to the other accounts on which their signature can be found.
+        for _ in range(2):
+            found = [row for row in store.current(MANDATES, wanted - known) if not row.withdrawn]
+            for row in found:
+                self._by_key[row.key].append(row)
+            known |= wanted
+            wanted = {key for row in found for key in (writer_key(row.writer), account_key(row.account))}
+
+    def claims_of(self, writer: str) -> set[int]:
+        """Every key under which this writer's signatures may lie."""
+        return {writer_key(writer), *(account_key(row.account) for row in self._by_key[writer_key(writer)])}
+
+    def claim(self, item: Item) -> Claim:
+        rows = self._by_key[claim_key(item, self._rule)]
+        stated = [row for row in rows if not row.implied]
+        if item.writer:
+            if not rows:
+                return Claim(refusal=f"Writer {item.writer} is not enrolled.")
+            if item.account and stated:
+                rows = [row for row in stated if self._is_for(row, item)]
+                rows += [row for row in self._by_key[writer_key(item.writer)] if rows and row.implied]
+            return Claim({item.writer: rows})
+        if not item.account:
+            return Claim(refusal="The item names no writer and no account.")
+        if not self._rule.key(item.account):
+            return Claim(refusal=f"No account number can be read in {item.account}.")
+        rows = [row for row in stated or rows if self._is_for(row, item)]
+        named = claimed_as(item, self._rule)
+        if len({row.routing for row in rows} - {""}) > 1:
+            return Claim(refusal=f"Several banks have an enrolled {named}. Give the routing number.")
+        if not stated and len(rows) > 1:
+            writers = " and ".join(row.writer for row in rows)
+            return Claim(refusal=f"Writers {writers} both read as {named}. Enrol them with their accounts.")
+        signatories = defaultdict(list)
+        for row in rows:
+            signatories[row.writer].append(row)
+        return Claim(dict(signatories), "" if rows else f"No writer is enrolled for {named}.")
+
+    def breach(self, item: Item, writer: str, mandates: list[Mandate]) -> str | None:
+        """Why the writer's signature alone does not make this item good, if it does not."""
+        if not mandates:
+            return f"Writer {writer} is not a signatory of account {item.account}."
+        for mandate in mandates:
+            # The need for two signatures is the account's, whichever signatory's row states it.
+            account = [] if mandate.implied else self._by_key[account_key(mandate.account)]
+            fellows = [row for row in account if not row.implied and row.routing in ("", mandate.routing)]
+            if reason := _outside_terms(item, mandate) or _needs_second(item, [mandate, *fellows]):
+                return reason
+        return None
+
+    def _is_for(self, mandate: Mandate, item: Item) -> bool:
+        routing = routing_key(item.routing or "")
+        same_bank = not routing or mandate.routing in ("", routing)
+        return same_bank and mandate.account == self._rule.key(item.account or "")
+
+
+def _outside_terms(item: Item, mandate: Mandate) -> str | None:
+    writer = f"Writer {mandate.writer}"
+    if mandate.valid_from or mandate.valid_until:
+        if item.date is None:
+            return f"{writer} may sign only within set dates, and the item has no date."
+        if mandate.valid_from and item.date < mandate.valid_from:
+            return f"{writer} may sign from {mandate.valid_from}, and the item is dated {item.date}."
+        if mandate.valid_until and item.date > mandate.valid_until:
+            return f"{writer} may sign until {mandate.valid_until}, and the item is dated {item.date}."
+    if mandate.limit is not None and (item.amount is None or item.amount > mandate.limit):
+        return f"{writer} may sign for up to {mandate.limit:,}, and the item {_amount(item)}."
+    return None
+
+
+def _needs_second(item: Item, mandates: list[Mandate]) -> str | None:
+    above = min(
+        (m.two_signatures_above for m in mandates if m.two_signatures_above is not None), default=None
+    )
+    if above is not None and (item.amount is None or item.amount > above):
+        return f"The account needs two signatures above {above:,}, and the item {_amount(item)}."
+    return None
+
+
+def _amount(item: Item) -> str:
+    return "has no amount" if item.amount is None else f"is for {item.amount:,}"

@@ -1,0 +1,172 @@
+"""The first half of enrolment: from listed images to each writer's stored references and mandates."""
+
+import datetime
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import pyarrow as pa
+
+from paraph.archive.accounts import routing_key
+from paraph.archive.items import Item
+from paraph.judging.dossier import CONFIRMED, MOST, Admission, Dossier, best_first, origin_of
+from paraph.judging.mandates import Mandates
+from paraph.judging.sighting import Search
+from paraph.judging.signatories import changed_mandates
+from paraph.judging.writers import USED, references
+from paraph.stages.listing import as_entries
+from paraph.stages.reader import sightings
+from paraph.stages.session import Session
+from paraph.stages.shuffle import batches, merge, rows_in
+from paraph.store.arrays import ink_arrays
+from paraph.store.columns import with_columns
+from paraph.store.log import Segment
+from paraph.store.store import Store
+from paraph.store.tables import DECISIONS, MANDATES, REFERENCES, VERDICTS, Entry, Reference
+from paraph.store.versions import Settings
+
+_MOST_WRITERS_A_TASK = 32
+_USUAL_REFERENCES = 8
+
+
+@dataclass(frozen=True)
+class Intake:
+    search: Search
+    #: Cheques dated later than this are not used.
+    settled: datetime.date
+    #: The listed writers lose the references and mandates that are not listed.
+    replacing: bool
+
+
+def as_offers(store: Store, items: list[Item], search: Search) -> pa.Table:
+    """Keyed by writer. A reference that names only an account is that of its one signatory, or of a new writer."""
+    rule = Settings.of(store.snapshot).accounts
+    mandates = Mandates(store, rule, (item for item in items if not item.writer))
+    doubts = []
+    for item in items:
+        doubt = ""
+        if not item.writer and (account := rule.key(item.account or "")):
+            signatories = list(mandates.claim(item).signatories)
+            if len(signatories) > 1:
+                doubt = f"Account {account} has several signatories. Say in a `writer` column who signed."
+            else:
+                routing = routing_key(item.routing or "")
+                item.writer = (
+                    signatories[0] if signatories else f"{routing}:{account}" if routing else account
+                )
+        doubts.append(doubt)
+    offers = as_entries(store, items, search)
+    return with_columns(Entry, offers, key=offers["claim"], detail=doubts)
+
+
+def take_references(session: Session, offers: list[Segment], intake: Intake) -> list[Segment]:
+    """Returns scratch rows that say what became of each offer."""
+    writers = session.share(rows_in(offers) // _USUAL_REFERENCES, 1, _MOST_WRITERS_A_TASK)
+    work = batches(session, VERDICTS, offers, writers, whole_keys=True)
+    scratch = session.commit_each("read-references", _take, work, intake, unit="references")
+    if mandates := [segment for segment in scratch if segment.table == MANDATES.name]:
+        session.run.commit(merge(session, MANDATES, mandates), facts={"unpublished": True})
+    return [segment for segment in scratch if segment.table == REFERENCES.name]
+
+
+def write_changes(store: Store, dossiers: Iterable[Dossier]) -> list[Segment]:
+    changes = [change for dossier in dossiers for change in dossier.changes.values()]
+    rows = [replace(reference, revision=store.snapshot.number) for reference, _ in changes]
+    return store.write(REFERENCES, rows, [ink_arrays(ink) for _, ink in changes])
+
+
+def _take(store: Store, batch: Segment, intake: Intake) -> list[Segment]:
+    entries = store.batch(VERDICTS, batch)
+    offers = {
+        writer or "": best_first(list(some)) for writer, some in groupby(entries, lambda entry: entry.writer)
+    }
+    keys = {entry.key for entry in entries}
+    forged = frozenset(row.image for row in store.current(DECISIONS) if row.decision == "forged")
+    admission = Admission(Settings.of(store.snapshot).accounts, intake.settled, forged)
+    stored = references(store, keys)
+    dossiers = {
+        writer: Dossier(store, {row.item: row for row in stored.get(writer, [])}) for writer in offers
+    }
+
+    outcomes: list[Reference] = []
+    waiting = [
+        offer
+        for writer, some in offers.items()
+        for offer in _unread(dossiers[writer], some, admission, intake.replacing, outcomes)
+    ]
+    outcomes += _read(waiting, dossiers, admission, intake.search)
+    # A writer whose new references are all unusable keeps the old ones.
+    served = {outcome.writer for outcome in outcomes if outcome.outcome == USED}
+    kept = [dossier for writer, dossier in dossiers.items() if writer in served or not intake.replacing]
+
+    known = defaultdict(list)
+    for mandate in store.current(MANDATES, keys):
+        known[mandate.writer].append(mandate)
+    mandates = [
+        replace(mandate, revision=store.snapshot.number)
+        for writer, some in offers.items()
+        if writer
+        for mandate in changed_mandates(writer, some, known[writer], admission.rule, intake.replacing)
+    ]
+    return (
+        write_changes(store, kept)
+        + store.write(MANDATES, mandates, scratch=True)
+        + store.write(REFERENCES, outcomes, scratch=True)
+    )
+
+
+def _unread(
+    dossier: Dossier,
+    offers: Sequence[Entry],
+    admission: Admission,
+    replacing: bool,
+    outcomes: list[Reference],
+) -> list[Entry]:
+    """Settle what can be settled without images, and return the other offers."""
+    returned = {admission.cheque(offer) for offer in offers if offer.returned} - {""}
+    listed = {offer.item for offer in offers}
+    for item, reference in list(dossier.used.items()):
+        if reference.cheque in returned:
+            dossier.withdraw(item, "returned", "The bank returned this cheque.")
+        elif replacing and item not in listed and reference.origin != CONFIRMED:
+            dossier.withdraw(item, "replaced", "A later enrolment replaced it.")
+    unread = []
+    for offer in offers:
+        known = dossier.used.get(offer.item)
+        if refusal := admission.refusal(offer, returned):
+            outcomes.append(refusal)
+            if known and offer.returned:
+                dossier.withdraw(offer.item, refusal.outcome, refusal.detail)
+        elif known and offer.stamp and known.fingerprint == offer.fingerprint:
+            outcomes.append(known)
+        else:
+            unread.append(offer)
+    return unread
+
+
+def _read(
+    waiting: list[Entry], dossiers: dict[str, Dossier], admission: Admission, search: Search
+) -> list[Reference]:
+    """Read in rounds, each only as many as there is room for: a writer may have thousands of paid cheques."""
+    outcomes = []
+    while waiting:
+        room = {(writer, origin): d.room(origin) for writer, d in dossiers.items() for origin in MOST}
+        now, later = [], []
+        for offer in waiting:
+            dossier, origin = dossiers[offer.writer or ""], origin_of(offer)
+            if offer.item in dossier.used:
+                now.append(offer)
+            elif dossier.room(origin) <= 0:
+                detail = f"The writer has {MOST[origin]} references of this kind, which is enough."
+                outcomes.append(admission.row(offer, "not needed", detail))
+            else:
+                room[offer.writer or "", origin] -= 1
+                (now if room[offer.writer or "", origin] >= 0 else later).append(offer)
+        for offer, seen in zip(now, sightings(now, [search] * len(now)), strict=True):
+            row = admission.examined(offer, seen)
+            outcomes.append(
+                dossiers[row.writer].add(row, seen.ink) if seen.ink and row.outcome == USED else row
+            )
+        waiting = later
+    return outcomes

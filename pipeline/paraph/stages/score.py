@@ -1,0 +1,89 @@
+"""Judging stored signatures. Scans and re-scorings share this stage."""
+
+from collections.abc import Mapping
+from functools import cache, partial
+
+from paraph.ink.signature import Ink
+from paraph.judging.basis import load_basis
+from paraph.judging.features import features_of
+from paraph.judging.judge import Case, judge
+from paraph.stages.extract import ERASED, signatures_of
+from paraph.stages.session import Session
+from paraph.stages.shuffle import merge, packs, rows_in
+from paraph.store.keys import digest, item_key, number
+from paraph.store.log import Segment
+from paraph.store.store import Store
+from paraph.store.tables import VERDICTS, Entry, Signature
+from paraph.store.versions import Version
+from paraph.verdicts import Verdict
+
+_LEAST_BATCH, _MOST_BATCH = 128, 2048
+_LOST = "Its stored signature was lost. The next scan reads it from the archive again."
+
+
+def score(
+    session: Session, batches: list[Segment], version: Version, budget: Mapping[str, float], *, afresh: bool
+) -> list[Segment]:
+    """Verdicts on batches of entries, not yet committed. Unless `afresh`, one that says nothing new is not news."""
+    work = list(packs(batches, batch_size(session, batches)))
+    judged = session.commit_each("judge-items", _judge, work, version, budget, afresh, unit="items")
+    return merge(session, VERDICTS, judged)
+
+
+def batch_size(session: Session, entries: list[Segment]) -> int:
+    return session.share(rows_in(entries), _LEAST_BATCH, _MOST_BATCH)
+
+
+def erased(entry: Entry) -> Entry:
+    """Just enough of an entry to know the item again."""
+    return Entry(
+        key=item_key(entry.item),
+        item=entry.item,
+        source="",
+        fingerprint=entry.fingerprint,
+        image_sha256=entry.image_sha256,
+        listed=entry.listed,
+        revision=entry.revision,
+        run=entry.run,
+        erased=True,
+    )
+
+
+def _judge(
+    store: Store, batches: list[Segment], version: Version, budget: Mapping[str, float], afresh: bool
+) -> list[Segment]:
+    entries = store.batch(VERDICTS, *batches)
+    signatures = [
+        found
+        or Signature(item=entry.item, day=entry.day, problem=Verdict.UNREADABLE, detail=_LOST, retry=True)
+        for entry, found in zip(entries, signatures_of(store, entries), strict=True)
+    ]
+    inked = [signature for signature in signatures if signature.content]
+    views, new_features = features_of(store, load_basis(store, version), inked)
+    features = {signature.content: view for signature, (view,) in zip(inked, views, strict=True)}
+    cases = [
+        Case(entry, signature, features.get(signature.content), cache(partial(_ink, store, signature)))
+        for entry, signature in zip(entries, signatures, strict=True)
+        if signature.problem != ERASED
+    ]
+    before = [(case.entry.verdict, case.entry.score) for case in cases]
+    judge(store, version, budget, cases)
+
+    rows = [
+        erased(entry) for entry, found in zip(entries, signatures, strict=True) if found.problem == ERASED
+    ]
+    for case, (verdict, earlier_score) in zip(cases, before, strict=True):
+        entry = case.entry
+        entry.key, entry.run, entry.erased = item_key(entry.item), store.run, False
+        claim = (entry.writer, entry.account, entry.routing, entry.serial, entry.amount, entry.date)
+        gist = digest(entry.image_sha256, entry.page, entry.box, *claim, entry.verdict)
+        if afresh or gist != entry.gist:
+            # Overlapping scans arrive at the same number, so only one of them reports the item.
+            entry.gist, entry.verdict_id = gist, number(entry.verdict_id, gist, version.number, entry.budget)
+            entry.previous_verdict, entry.previous_score = verdict or None, earlier_score
+        rows.append(entry)
+    return new_features + store.write(VERDICTS, rows, scratch=True)
+
+
+def _ink(store: Store, signature: Signature) -> Ink:
+    return store.inks([signature])[0]

@@ -1,0 +1,172 @@
+"""A run on a cluster. Every stage is one `map`: tasks read and write the store, and return a few counts."""
+
+import time
+import uuid
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from typing import Any, TypeVar
+
+import cv2
+from distributed import Client, Future, KilledWorker, as_completed, get_worker
+from distributed.comm import CommClosedError
+
+from paraph.errors import ParaphError
+from paraph.logs import progress
+from paraph.places import Place
+from paraph.stages.cluster import check_versions, package_versions
+from paraph.store.log import Segment
+from paraph.store.runs import Run
+from paraph.store.store import Store
+
+#: The scheduler never holds more tasks of one run than this.
+WAVE = 2048
+_SECONDS_BETWEEN_COMMITS = 3
+_TRIES_AFTER_A_KILL = 2
+
+Each = TypeVar("Each")
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class _Ticket:
+    """What a task needs to open the store as its run sees it."""
+
+    workspace: Place
+    run: str
+    commit: int
+    versions: dict[str, str]
+
+
+class Session:
+    def __init__(self, client: Client, run: Run) -> None:
+        self.client, self.run = client, run
+        self.threads = max(1, sum(client.nthreads().values()))
+        self.seconds: dict[str, float] = {}
+
+    @property
+    def store(self) -> Store:
+        return self.run.store
+
+    def share(self, work: int, least: int, most: int) -> int:
+        """How much of `work` one task gets: enough tasks to keep every worker busy to the end."""
+        return max(least, min(most, work // (4 * self.threads)))
+
+    def map(
+        self, stage: str, task: Callable[..., Value], each: Sequence[Any], *shared: Any, unit: str = "tasks"
+    ) -> list[Value]:
+        """`task(store, one, *shared)` for each one, in order."""
+        done = dict(self._completed(stage, task, each, shared, unit))
+        return [done[index] for index in range(len(each))]
+
+    def segments(
+        self, stage: str, task: Callable[..., list[Segment]], each: Sequence[Any], *shared: Any
+    ) -> list[Segment]:
+        """The segments that the tasks wrote, not yet committed."""
+        return [segment for written in self.map(stage, task, each, *shared) for segment in written]
+
+    def commit_each(
+        self, stage: str, task: Callable[..., list[Segment]], each: Sequence[Any], *shared: Any, unit: str
+    ) -> list[Segment]:
+        """Commit what the tasks write as they go, so that a crash loses only seconds. Returns their scratch."""
+        scratch: list[Segment] = []
+        waiting: list[Segment] = []
+        committed = time.monotonic()
+        for _, written in self._completed(stage, task, each, shared, unit):
+            for segment in written:
+                (scratch if segment.is_scratch else waiting).append(segment)
+            if time.monotonic() - committed > _SECONDS_BETWEEN_COMMITS:
+                self.run.commit(waiting)
+                waiting, committed = [], time.monotonic()
+        self.run.commit(waiting)
+        return scratch
+
+    def near(
+        self, place: Place, stage: str, task: Callable[..., Value], each: Sequence[Any], *shared: Any
+    ) -> list[Value]:
+        """As `map`, for tasks that use `place`. Workers of a remote workspace may not share the driver's disk."""
+        if place.is_local and not self.run.workspace.is_local:
+            with self._timing(stage):
+                return [task(self.store, one, *shared) for one in each]
+        return self.map(stage, task, each, *shared)
+
+    def _completed(
+        self, stage: str, task: Callable[..., Value], each: Sequence[Any], shared: Sequence[Any], unit: str
+    ) -> Iterator[tuple[int, Value]]:
+        if not each:
+            return
+        ticket = _Ticket(self.run.workspace, self.run.name, self.store.snapshot.number, package_versions())
+        group = f"{stage}-{uuid.uuid4().hex}"
+        sizes = [1 if unit == "tasks" else _rows(one) for one in each]
+        waiting = iter(range(len(each)))
+        tries: Counter[int] = Counter()
+        in_flight: dict[Future[Any], int] = {}
+        finished = as_completed(loop=self.client.loop)
+
+        def submit(indices: Iterable[int]) -> None:
+            for index in indices:
+                # In one opaque object, so that Dask does not search the arguments for keys and futures.
+                call = _Call(ticket, task, (each[index], *shared))
+                future = self.client.submit(call, key=(group, index, tries[index]), pure=False)
+                in_flight[future] = index
+                finished.add(future)
+
+        with self._timing(stage), progress(stage, sum(sizes), unit) as advance:
+            try:
+                submit(islice(waiting, WAVE))
+                for future in finished:
+                    index = in_flight.pop(future)
+                    try:
+                        value = future.result()
+                    except KilledWorker as error:  # Dask also blames tasks that only shared the worker
+                        tries[index] += 1
+                        if tries[index] > _TRIES_AFTER_A_KILL:
+                            raise ParaphError(
+                                f"Workers keep dying in {stage}. Check their memory."
+                            ) from error
+                        submit([index])
+                        continue
+                    submit(islice(waiting, 1))
+                    advance(sizes[index])
+                    yield index, value
+            except (CancelledError, CommClosedError) as error:
+                raise ParaphError("The scheduler was lost. Run the same command again to go on.") from error
+            finally:
+                for future in in_flight:
+                    future.release()
+
+    @contextmanager
+    def _timing(self, stage: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.seconds[stage] = round(self.seconds.get(stage, 0) + time.perf_counter() - start, 3)
+
+
+@dataclass(frozen=True)
+class _Call:
+    ticket: _Ticket
+    task: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+    def __call__(self) -> Any:
+        ticket, worker = self.ticket, get_worker().address
+        check_versions(worker, package_versions(), ticket.versions)  # it may have joined after the run began
+        _use_one_core()
+        try:
+            store = Store.open(ticket.workspace, ticket.run, ticket.commit)
+        except ParaphError as error:
+            raise ParaphError(f"Worker {worker} cannot open the workspace: {error}") from error
+        return self.task(store, *self.arguments)
+
+
+@cache
+def _use_one_core() -> None:
+    cv2.setNumThreads(1)
+
+
+def _rows(work: Segment | Sequence[Segment]) -> int:
+    return work.rows if isinstance(work, Segment) else sum(segment.rows for segment in work)

@@ -1,0 +1,82 @@
+"""Records of named arrays as one zipped Zarr group.
+
+Under each name the records' arrays are joined along their first axis, and `offsets` (records + 1, names) says
+where each begins. As one file, the group takes one request, appears whole, and cannot lose a chunk unnoticed.
+"""
+
+import io
+import zipfile
+from collections.abc import Sequence
+from typing import Any, cast
+
+import numpy as np
+import zarr
+from numpy.typing import NDArray
+from zarr.codecs import ZstdCodec
+from zarr.core.buffer import cpu
+from zarr.storage import MemoryStore
+
+from paraph.ink.signature import Ink
+from paraph.types import Arrays
+
+_CHUNK_BYTES = 1 << 20
+_CODEC = ZstdCodec(level=3, checksum=True)
+
+
+def pack(records: Sequence[Arrays]) -> bytes:
+    """A record may lack a name, and then reads back with an empty array under it."""
+    names = sorted({name for record in records for name in record})
+    offsets = np.zeros((len(records) + 1, max(1, len(names))), np.int64)
+    files: dict[str, Any] = {}
+    group = zarr.create_group(MemoryStore(files), zarr_format=3)
+    for column, name in enumerate(names):
+        offsets[1:, column] = np.cumsum([len(record.get(name, ())) for record in records])
+        _add(group, name, np.concatenate([record[name] for record in records if name in record]))
+    _add(group, "offsets", offsets, names=names)
+    zipped = io.BytesIO()
+    with zipfile.ZipFile(zipped, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content.to_bytes())
+    return zipped.getvalue()
+
+
+def unpack(zipped: bytes, positions: Sequence[int]) -> list[Arrays]:
+    """The records at `positions`. Only the chunks from the first of them to the last are decompressed."""
+    with zipfile.ZipFile(io.BytesIO(zipped)) as archive:
+        files = {name: cpu.Buffer.from_bytes(archive.read(name)) for name in archive.namelist()}
+    store = MemoryStore(cast(Any, files), read_only=True)
+    index = zarr.open_array(store, path="offsets", zarr_format=3, mode="r")
+    offsets = np.asarray(index[:])
+    records: list[Arrays] = [{} for _ in positions]
+    for column, name in enumerate(cast(list[str], index.attrs["names"])):
+        starts = offsets[:, column].tolist()
+        first, last = starts[min(positions)], starts[max(positions) + 1]
+        values = np.asarray(zarr.open_array(store, path=name, zarr_format=3, mode="r")[first:last])
+        for record, position in zip(records, positions, strict=True):
+            # A copy, so that keeping one record does not keep its neighbours in memory.
+            record[name] = values[starts[position] - first : starts[position + 1] - first].copy()
+    return records
+
+
+def ink_arrays(ink: Ink | None) -> Arrays:
+    if ink is None:
+        return {}
+    return {"pixels": ink.pixels.ravel(), "form": np.array([*ink.pixels.shape, ink.from_cheque], np.int32)}
+
+
+def ink_of(record: Arrays) -> Ink:
+    height, width, from_cheque = record["form"]
+    return Ink(record["pixels"].reshape(height, width), bool(from_cheque))
+
+
+def _add(group: zarr.Group, name: str, values: NDArray[Any], **attributes: Any) -> None:
+    rows = max(1, min(len(values), _CHUNK_BYTES // max(1, values[:1].nbytes)))
+    chunks = (rows, *(max(1, size) for size in values.shape[1:]))
+    group.create_array(
+        name,
+        data=values,
+        chunks=chunks,
+        compressors=_CODEC,
+        attributes=attributes,
+        config={"write_empty_chunks": True},
+    )

@@ -1,0 +1,203 @@
+"""A run is one command's turn in a workspace: it waits for those it cannot overlap, commits, and ends."""
+
+import datetime
+import json
+import logging
+import secrets
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal
+
+from paraph.errors import ParaphError
+from paraph.places import Place
+from paraph.store.leases import is_held, lease, release
+from paraph.store.log import SCRATCH, Change, Log, Segment, Snapshot
+from paraph.store.store import Store
+
+#: `shared` runs overlap freely. `models` runs take turns among themselves. A `sole` run overlaps no other.
+Access = Literal["shared", "models", "sole"]
+SUMMARY = "summary.json"
+_POLL_SECONDS = 0.5
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    name: str
+    command: str
+    access: Access
+    #: ISO 8601, in UTC.
+    started: str
+    #: The commit that began it.
+    began: int = 0
+    state: Literal["running", "reporting", "finished", "interrupted"] = "running"
+    archive: str | None = None
+    report: str | None = None
+    #: While `reporting`: the segments that count only if the report's summary gets written.
+    pledged: list[str] = field(default_factory=list)
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in ("running", "reporting")
+
+    def fact(self, **changes: Any) -> dict[str, Any]:
+        return {f"run/{self.name}": asdict(replace(self, **changes))}
+
+    def excludes(self, other: "RunRecord") -> bool:
+        return "sole" in (self.access, other.access) or self.access == other.access == "models"
+
+
+class Overtaken(Exception):
+    """Another run committed something that makes this commit wrong."""
+
+
+def run_records(snapshot: Snapshot) -> list[RunRecord]:
+    """In the order in which they began."""
+    return sorted((RunRecord(**fact) for fact in snapshot.all("run").values()), key=lambda run: run.began)
+
+
+def open_runs(snapshot: Snapshot) -> list[RunRecord]:
+    return [run for run in run_records(snapshot) if run.is_open]
+
+
+class Run:
+    def __init__(self, workspace: Place, record: RunRecord) -> None:
+        self.workspace = workspace
+        self.record = record
+        self._log = Log(workspace)
+        self._snapshot = self._log.latest()
+
+    @property
+    def name(self) -> str:
+        return self.record.name
+
+    @property
+    def store(self) -> Store:
+        return Store(self.workspace, self._snapshot, self.name)
+
+    def commit(
+        self, add: Sequence[Segment] = (), drop: Sequence[str] = (), facts: Mapping[str, Any] | None = None
+    ) -> None:
+        if add or drop or facts:
+            self._commit(lambda _: Change(add, drop, facts or {}))
+
+    def await_reports(self) -> int:
+        """Wait until no other report is half finished, and return how many have been pledged so far."""
+        self._wait_for(lambda other: other.state == "reporting")
+        return int(self._snapshot.facts.get("reports", 0))
+
+    def finish_report(self, summary: bytes, pledged: Sequence[Segment], reports_seen: int | None) -> None:
+        """Write the summary and commit `pledged`: after a crash, either both count or neither does.
+
+        Raises `Overtaken` if another report was pledged since `await_reports` gave `reports_seen`.
+        """
+
+        def pledge(snapshot: Snapshot) -> Change:
+            reports = snapshot.facts.get("reports", 0)
+            if reports_seen not in (None, reports):
+                raise Overtaken
+            fact = self.record.fact(state="reporting", pledged=[segment.name for segment in pledged])
+            return Change(pledged, (), fact | {"reports": reports + 1})
+
+        self._commit(pledge)
+        place = Place(str(self.record.report)) / SUMMARY
+        if not place.create(summary) and place.read() != summary:
+            raise ParaphError(f"Another run has finished a report at {self.record.report}.")
+
+    def begin(self) -> None:
+        def enter(snapshot: Snapshot) -> Change:
+            for other in open_runs(snapshot):
+                if self.record.excludes(other):
+                    raise Overtaken
+                if self.record.report and other.report == self.record.report:
+                    raise ParaphError(f"Run {other.name} is writing its report to {other.report}.")
+            self.record = replace(self.record, began=snapshot.number + 1)
+            return Change(facts=self.record.fact())
+
+        while True:
+            self._wait_for(self.record.excludes)
+            with suppress(Overtaken):
+                self._snapshot = self._log.commit(self._snapshot, enter)
+                return
+
+    def end(self, name: str, finished: bool) -> None:
+        """Close this run, or one that died. A report that lacks its summary loses what it pledged."""
+
+        def close(snapshot: Snapshot) -> Change:
+            run = RunRecord(**snapshot.facts[f"run/{name}"])
+            if not run.is_open:
+                raise Overtaken
+            if finished or (run.state == "reporting" and _has_summary(run)):
+                return Change(facts=run.fact(state="finished", pledged=[]))
+            return Change(drop=run.pledged, facts=run.fact(state="interrupted", pledged=[]))
+
+        (self.workspace / f"{SCRATCH}/{name}").delete()
+        with suppress(Overtaken):
+            self._snapshot = self._log.commit(self._snapshot, close)
+
+    def _commit(self, decide: Callable[[Snapshot], Change]) -> None:
+        def fenced(snapshot: Snapshot) -> Change:
+            # Once others have given this run up, its uncommitted files may have been swept away.
+            if not RunRecord(**snapshot.facts[f"run/{self.name}"]).is_open:
+                raise ParaphError("This run was silent for so long that it was given up. Run it again.")
+            return decide(snapshot)
+
+        self._snapshot = self._log.commit(self._snapshot, fenced)
+
+    def _wait_for(self, blocks: Callable[[RunRecord], bool]) -> None:
+        announced = None
+        while True:
+            self._snapshot = self._log.latest(self._snapshot)
+            living = []
+            for other in open_runs(self._snapshot):
+                if other.name == self.name:
+                    continue
+                if is_held(self.workspace, other.name):
+                    living.append(other)
+                else:
+                    self.end(other.name, finished=False)
+                    release(self.workspace, other.name)
+            blocker = next((other.name for other in living if blocks(other)), None)
+            if blocker is None:
+                return
+            if blocker != announced:
+                logger.info("Waiting for run %s to end.", announced := blocker)
+            time.sleep(_POLL_SECONDS)
+
+
+def new_run(command: str, access: Access, archive: Place | None = None) -> RunRecord:
+    now = datetime.datetime.now(datetime.UTC)
+    name = f"{now:%Y%m%d-%H%M%S}-{command}-{secrets.token_hex(3)}"
+    return RunRecord(name, command, access, now.isoformat(), archive=archive.url if archive else None)
+
+
+def report_place(workspace: Place, run: str, wanted: Place | None) -> Place:
+    """Where a run's report goes. `{run}` in a place stands for the run's name."""
+    place = Place(wanted.url.replace("{run}", run)) if wanted else workspace / f"reports/{run}"
+    if (place / SUMMARY).exists():
+        raise ParaphError(f"{place} holds a finished report, which is never overwritten. Name another place.")
+    return place
+
+
+@contextmanager
+def running(workspace: Place, record: RunRecord) -> Iterator[Run]:
+    run = Run(workspace, record)
+    with lease(workspace, run.name):
+        run.begin()
+        try:
+            yield run
+        except BaseException:
+            with suppress(Exception):  # the next run closes this one, if storage is what failed
+                run.end(run.name, finished=False)
+            raise
+        run.end(run.name, finished=True)
+
+
+def _has_summary(run: RunRecord) -> bool:
+    try:
+        return bool(json.loads((Place(str(run.report)) / SUMMARY).read())["run"] == run.name)
+    except FileNotFoundError:
+        return False

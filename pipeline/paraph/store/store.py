@@ -1,0 +1,205 @@
+"""Reading and writing the segments of one snapshot."""
+
+import threading
+import uuid
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+import xxhash
+from cachetools import LRUCache
+
+from paraph.errors import Damaged, ParaphError
+from paraph.ink.signature import Ink
+from paraph.places import Place
+from paraph.store.arrays import ink_of, pack, unpack
+from paraph.store.columns import schema_of, to_columns, to_rows
+from paraph.store.keys import ALL_KEYS, Where
+from paraph.store.log import SCRATCH, SEGMENTS, Log, Segment, Snapshot
+from paraph.store.tables import AnyRow, Row, Table, Writing
+from paraph.types import Arrays
+
+ROWS, ARRAYS = ".parquet", ".zarr.zip"
+_UNSTORED = ["segment", "position"]
+_REQUESTS_AT_ONCE = 16
+
+Each = TypeVar("Each")
+Value = TypeVar("Value")
+
+# Segments never change and their names are never reused, so nothing here goes stale.
+_recent: LRUCache[str, Any] = LRUCache(64 << 20, getsizeof=lambda kept: kept.nbytes)
+_snapshots: LRUCache[Place, Snapshot] = LRUCache(4)
+_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Store:
+    place: Place
+    snapshot: Snapshot
+    #: The run in whose name segments are written.
+    run: str = ""
+
+    @classmethod
+    def open(cls, place: Place, run: str = "", commit: int = 0) -> "Store":
+        """The workspace at its newest commit or, for a task of a run, at any since the run's `commit`."""
+        with _lock:
+            snapshot = _snapshots.get(place)
+            if not (snapshot and f"run/{run}" in snapshot.facts and snapshot.number >= commit):
+                snapshot = _snapshots[place] = Log(place).latest(snapshot)
+        if not snapshot.number:
+            raise ParaphError(f"There is no workspace at {place}. `paraph enrol` makes one.")
+        return cls(place, snapshot, run)
+
+    def including(self, segments: Iterable[Segment]) -> "Store":
+        """This store as it would be with `segments` committed."""
+        every = self.snapshot.segments | {segment.name: segment for segment in segments}
+        return replace(self, snapshot=replace(self.snapshot, segments=every))
+
+    def segments(self, table: Table[Any], where: Where = ALL_KEYS, tag: str | None = None) -> list[Segment]:
+        every = self.snapshot.by_table.get(table.name, [])
+        return overlapping([segment for segment in every if tag in (None, segment.tag)], where)
+
+    def read(
+        self,
+        table: Table[Any],
+        where: Where = ALL_KEYS,
+        *,
+        tag: str | None = None,
+        among: Sequence[Segment] | None = None,
+        columns: Sequence[str] | None = None,
+    ) -> pa.Table:
+        """All rows with these keys, superseded ones too, from the committed segments or those `among`."""
+        segments = self.segments(table, where, tag) if among is None else overlapping(among, where)
+        wanted = pa.array(sorted(where), pa.int64()) if isinstance(where, set) else None
+        names = list(dict.fromkeys(["key", *(columns or schema_of(table.row).names)]))
+
+        def part(segment: Segment) -> pa.Table:
+            if isinstance(where, range):
+                rows = self._rows(segment, table, names)
+                first, last = np.searchsorted(rows["key"].to_numpy(), [where.start, where.stop])
+                return rows.slice(first, last - first)
+            rows = _remembered(segment.name, lambda: self._rows(segment, table)).select(names)
+            return rows.filter(pc.is_in(rows["key"], wanted))
+
+        parts = self.overlapped(part, segments)
+        return pa.concat_tables(parts) if parts else schema_of(table.row).empty_table().select(names)
+
+    def current(self, table: Table[AnyRow], where: Where = ALL_KEYS, tag: str | None = None) -> list[AnyRow]:
+        """The rows with these keys that nothing supersedes."""
+        return to_rows(table.row, latest(table, self.read(table, where, tag=tag)))
+
+    def batch(self, table: Table[AnyRow], *segments: Segment) -> list[AnyRow]:
+        """Every row of these segments."""
+        return to_rows(table.row, self.read(table, among=segments))
+
+    def records(self, rows: Sequence[Row]) -> list[Arrays]:
+        """The arrays of rows that were read from this store."""
+        return self.records_at([(row.segment, row.position) for row in rows])
+
+    def records_at(self, addresses: Sequence[tuple[str, int]]) -> list[Arrays]:
+        positions = defaultdict(list)
+        for name, position in addresses:
+            positions[name].append(position)
+
+        def part(name: str) -> dict[int, Arrays]:
+            segment = self.snapshot.segments[name]
+            zipped = _remembered(name + ARRAYS, lambda: memoryview(self.fetch(segment, ARRAYS)))
+            return dict(zip(positions[name], unpack(zipped.obj, positions[name]), strict=True))
+
+        found = dict(zip(positions, self.overlapped(part, list(positions)), strict=True))
+        return [found[name][position] for name, position in addresses]
+
+    def inks(self, rows: Sequence[Writing]) -> list[Ink]:
+        return [ink_of(record) for record in self.records(rows)]
+
+    def write(
+        self,
+        table: Table[AnyRow],
+        rows: Sequence[AnyRow] | pa.Table,
+        records: Sequence[Arrays] | None = None,
+        *,
+        tag: str = "",
+        scratch: bool = False,
+    ) -> list[Segment]:
+        """Write one segment, or none for no rows. Scratch segments pass work between stages and end with the run."""
+        if not len(rows):
+            return []
+        columns = rows if isinstance(rows, pa.Table) else to_columns(table.row, rows)
+        keys = columns["key"].to_numpy()
+        order = np.argsort(keys, kind="stable")
+        parquet = pa.BufferOutputStream()
+        stored = columns.drop_columns(_UNSTORED).take(order)
+        pq.write_table(stored, parquet, compression="zstd", write_statistics=False, store_schema=False)
+        files = {ROWS: parquet.getvalue().to_pybytes()}
+        if records is not None:
+            files[ARRAYS] = pack([records[index] for index in order])
+        folder = SCRATCH if scratch else f"{SEGMENTS}/{table.name}"
+        name = f"{folder}/{self.run}/{uuid.uuid4().hex[:16]}"
+        self.overlapped(lambda suffix: (self.place / (name + suffix)).write(files[suffix]), list(files))
+        checksums = {suffix: xxhash.xxh3_64_hexdigest(data) for suffix, data in files.items()}
+        size = sum(map(len, files.values()))
+        return [Segment(name, table.name, tag, len(keys), int(keys.min()), int(keys.max()), size, checksums)]
+
+    def fetch(self, segment: Segment, suffix: str) -> bytes:
+        """One file of a segment, exactly as it was written."""
+        place = self.place / (segment.name + suffix)
+        try:
+            data = place.read()
+        except FileNotFoundError:
+            raise Damaged(f"{place} is missing.") from None
+        if xxhash.xxh3_64_hexdigest(data) != segment.checksums[suffix]:
+            raise Damaged(f"{place} is damaged.")
+        return data
+
+    def overlapped(self, request: Callable[[Each], Value], each: Sequence[Each]) -> list[Value]:
+        """Make requests side by side where they wait on a network."""
+        if self.place.is_local or len(each) < 2:
+            return list(map(request, each))
+        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+            return list(pool.map(request, each))
+
+    def _rows(self, segment: Segment, table: Table[Any], names: Sequence[str] | None = None) -> pa.Table:
+        schema = schema_of(table.row)
+        names = names or schema.names
+        file = pq.ParquetFile(pa.BufferReader(self.fetch(segment, ROWS)))
+        rows = file.read([name for name in names if name not in _UNSTORED], use_threads=False)
+        rows = rows.append_column("segment", pa.repeat(segment.name, segment.rows))
+        return rows.append_column("position", pa.array(np.arange(segment.rows))).select(names)
+
+
+def latest(table: Table[Any], rows: pa.Table) -> pa.Table:
+    """Those of `rows` that no other supersedes, in order of key."""
+    identity = ("key", *table.identity)
+    order = pc.sort_indices(rows, [(name, "ascending") for name in (*identity, *table.order)])
+    last = np.zeros(len(rows), bool)
+    last[-1:] = True
+    for name in identity if len(rows) > 1 else ():
+        column = rows[name].take(order)
+        last[:-1] |= pc.not_equal(column[:-1], column[1:]).to_numpy()
+    return rows.take(order.filter(last))
+
+
+def overlapping(segments: Sequence[Segment], where: Where) -> list[Segment]:
+    """The segments that may hold these keys."""
+    if isinstance(where, range):
+        return [s for s in segments if s.first_key < where.stop and s.last_key >= where.start]
+    keys = [*sorted(where), ALL_KEYS.stop]
+    return [s for s in segments if keys[bisect_left(keys, s.first_key)] <= s.last_key]
+
+
+def _remembered(name: str, load: Callable[[], Any]) -> Any:
+    with _lock:
+        kept = _recent.get(name)
+    if kept is None:
+        kept = load()
+        if kept.nbytes < _recent.maxsize:
+            with _lock:
+                _recent[name] = kept
+    return kept

@@ -1,0 +1,27 @@
+"""Deleting the files that no run can still read or commit."""
+
+from paraph.store.log import SCRATCH, SEGMENTS, Log
+from paraph.store.runs import Run, open_runs
+
+
+def sweep(run: Run) -> tuple[int, int]:
+    """Delete dropped segments and what dead runs left uncommitted. Returns the files and bytes freed."""
+    # Listed first: whoever wrote a listed file had begun by the snapshot that is read next.
+    listed = {
+        f"{folder}/{name}": listing["size"]
+        for folder in (SEGMENTS, SCRATCH)
+        for name, listing in (run.workspace / folder).files().items()
+    }
+    log = Log(run.workspace)
+    snapshot = log.latest(run.store.snapshot)
+    others = [other for other in open_runs(snapshot) if other.name != run.name]
+    oldest = min((other.began for other in others), default=snapshot.number)
+    readable = {*snapshot.segments, *(name for commit in log.since(oldest) for name in commit["drop"])}
+    writing = {other.name for other in others}
+    doomed = [
+        name
+        for name in listed
+        if name.partition(".")[0] not in readable and name.split("/")[-2] not in writing
+    ]
+    run.store.overlapped(lambda name: (run.workspace / name).delete(), doomed)
+    return len(doomed), sum(listed[name] for name in doomed)

@@ -1,0 +1,64 @@
+"""Model versions, and the settings that a workspace remembers."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from paraph.archive.accounts import AccountRule
+from paraph.errors import ParaphError
+from paraph.store.log import Snapshot
+
+
+@dataclass(frozen=True)
+class Version:
+    """Every writer's model at one moment: the newest of `basis` that is no newer than `number`."""
+
+    number: int
+    method: str
+    parameters: dict[str, Any]
+    #: The tags of the frozen vocabulary, cohort and calibration, and of the features that they call for.
+    basis: str
+    recipe: str
+    #: How many real writers the basis was fitted on, and how many are enrolled.
+    sampled: int
+    writers: int = 0
+    run: str = ""
+
+    def fact(self) -> dict[str, Any]:
+        return {f"version/{self.number}": asdict(self)}
+
+
+def versions(snapshot: Snapshot) -> list[Version]:
+    return sorted((Version(**fact) for fact in snapshot.all("version").values()), key=lambda v: v.number)
+
+
+def version(snapshot: Snapshot, number: int | None = None) -> Version:
+    """The version with this number, or the one that scans use."""
+    fact = snapshot.facts.get(f"version/{snapshot.facts.get('current') if number is None else number}")
+    if fact:
+        return Version(**fact)
+    if number is None:
+        raise ParaphError("No writer is enrolled in this workspace. Run `paraph enrol`.")
+    known = ", ".join(str(known.number) for known in versions(snapshot))
+    raise ParaphError(f"There is no model version {number}. This workspace has: {known}.")
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: str
+    parameters: dict[str, Any] = field(default_factory=dict)
+    #: Per cent of genuine items that may be referred, by the amount from which that holds.
+    budget: dict[str, float] = field(default_factory=lambda: {"0": 3.0})
+    account_rule: dict[str, Any] = field(default_factory=lambda: asdict(AccountRule()))
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "Settings":
+        if "settings" not in snapshot.facts:
+            raise ParaphError("No writer is enrolled in this workspace. Run `paraph enrol`.")
+        return cls(**snapshot.facts["settings"])
+
+    @property
+    def accounts(self) -> AccountRule:
+        return AccountRule(**self.account_rule)
+
+    def fact(self) -> dict[str, Any]:
+        return {"settings": asdict(self)}
