@@ -11,7 +11,6 @@ from paraph.types import Box, Pixels
 _SHORTEST_BAR = 17
 _WIDEST_SPACE = 15
 _SHORTEST_BARCODE = 71
-_THINNEST_BORDER, _SHORTEST_BORDER = 9, 221
 
 
 def without_blocks(ink: Pixels) -> Pixels:
@@ -38,7 +37,19 @@ def _stacks(mask: Pixels) -> list[Box]:
         part = bars[y0:y1, max(0, x0 - 3) : x1 + 3] > 0
         share = part[part.any(axis=1)].mean(axis=0)
         # Bars fill the stack's columns and leave those beside it empty. A scribble fades out.
-        if np.count_nonzero(share > 0.75) >= _SHORTEST_BAR - 4 and min(share[0], share[-1]) < 0.3:
-            if np.count_nonzero((share > 0.3) & (share <= 0.75)) <= 0.3 * (x1 - x0):
-                stacks.append(Box(x0, max(0, y0 - 2), x1, y1 + 2))
+        is_square = np.count_nonzero(share > 0.75) >= max(
+            _SHORTEST_BAR - 4, 0.7 * np.count_nonzero(share > 0.3)
+        )
+        is_bare = np.count_nonzero(bars[y0:y1, x0:x1]) >= 0.8 * np.count_nonzero(mask[y0:y1, x0:x1])
+        if is_square and is_bare and min(share[0], share[-1]) < 0.3:
+            stacks.append(Box(x0, max(0, y0 - 2), x1, y1 + 2))
     return stacks
+
+
+def without_blots(writing: Pixels, pen: float) -> Pixels:
+    """Cut out solid shapes, such as a padlock, that are far thicker than a pen of this width draws."""
+    side = max(15, round(4 * pen)) | 1
+    cores = cv2.erode(writing, block(side, side))
+    if not cv2.countNonZero(cores):
+        return writing
+    return writing & ~grown(np.asarray(cores, np.uint8), side // 2 + 3)

@@ -19,7 +19,10 @@ def free_glyphs(marks: Marks, lines: list[Line]) -> Choice:
         level = (marks.y0 >= y0 - 2) & (marks.y1 <= y1 + 2)
         like = marks.area <= (1.3 * line.stroke + 0.3) * marks.length
         # Descenders, and glyphs beyond the ends that ran together or fell apart.
-        hanging = (marks.y0 >= y0 - 2) & (marks.y0 < y1 - 2) & (marks.y1 <= y1 + 0.4 * height) & like
+        hanging = (marks.y0 >= y0 - 2) & (marks.y0 < y1 - 2) & (marks.y1 <= y1 + 0.45 * height) & like
+        if not len(line.glyphs):  # the band is as tall as the small letters
+            rising = (marks.y0 >= y0 - 0.55 * height - 1) & (marks.y0 < y1 - 2) & (marks.y1 > y0 + 2)
+            hanging = rising & (marks.y1 <= y1 + 0.5 * height + 1) & like
         while True:
             near = (marks.x1 >= x0 - 0.7 * height) & (marks.x0 <= x1 + 0.7 * height)
             within = (marks.x0 >= x0) & (marks.x1 <= x1)

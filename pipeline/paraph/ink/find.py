@@ -1,22 +1,36 @@
 """Find the signature in an image."""
 
-import math
 from typing import Literal
 
-import cv2
 import numpy as np
 
 from paraph.errors import Unreadable
-from paraph.ink import levels, page
-from paraph.ink.blocks import without_blocks
-from paraph.ink.captions import free_glyphs, without_touching_glyphs
-from paraph.ink.handwriting import pick_signature
-from paraph.ink.lettering import printed_lines
+from paraph.ink import levels
+from paraph.ink.crop import count_specimens, is_on_a_form, without_dust
+from paraph.ink.form import lift_signature
+from paraph.ink.handwriting import Field
 from paraph.ink.marks import Marks
-from paraph.ink.rules import without_rules
-from paraph.ink.signature import Finding, Ink
+from paraph.ink.page import FAINTEST_PRINT, Page, survey
+from paraph.ink.pose import Pose
+from paraph.ink.signature import Finding, Ink, Layout
 from paraph.ink.trace import Step, Trace
-from paraph.types import Box, Pixels
+from paraph.ink.view import Region, View, moved, share_of, shift, turn
+from paraph.types import Box, Floats, Pixels
+
+#: Cheques are 6 to 8.5 inches wide. These are their widths at 200 dpi.
+_CHEQUE_WIDTHS = 1200, 1700
+#: The part of a cheque that a signature may reach.
+_SEARCHED = (0.3, 0.3, 1, 1)
+#: On other pages, a signature's box is scaled to a longest side between these, which is about 200 dpi.
+_BOX_SIZES = 300, 900
+#: Pixels seen around a given box, so that a caption or rule that it cuts is recognised.
+_CONTEXT = 100
+#: In pixels: the longest side of stored ink, of the smallest signature that can be judged, and of a speck.
+_LARGEST, _SMALLEST, _SPECK = 1000, 48, 20
+#: A mark that is not this many times longer than thick is a blot.
+_BLOT = 8
+
+_NEITHER = "the image is neither a cheque nor one cropped signature: {}. Give the signature's box or region"
 
 
 def find_signature(
@@ -24,81 +38,123 @@ def find_signature(
     *,
     layout: Literal["auto", "crop", "cheque"] = "auto",
     box: Box | None = None,
-    region: tuple[float, float, float, float] | None = None,
+    region: Region | None = None,
     trace: Trace | None = None,
 ) -> Finding:
-    """Part the signature in grey `pixels` (255 is white) from its paper."""
+    """Part the signature in an image from its paper and print, or say why there is none.
+
+    `pixels` are grey, with 255 for white. `box`, in pixels, or else `region` says where the signature is.
+    The steps taken are appended to `trace`.
+    """
     trace = [] if trace is None else trace
-    left = top = 0
+    grey = View(pixels)
     if box is not None:
-        if not (0 <= box.x0 < box.x1 <= pixels.shape[1] and 0 <= box.y0 < box.y1 <= pixels.shape[0]):
-            raise Unreadable(f"the box {tuple(box)} lies outside the image")
-        left, top, pixels = box.x0, box.y0, pixels[box.y0 : box.y1, box.x0 : box.x1]
-    zoom = 1.0
-    small = pixels
-    if pixels.shape[1] > 1800:
-        zoom = 1500 / pixels.shape[1]
-        small = cv2.resize(pixels, None, fx=zoom, fy=zoom)
-    dark = levels.darkness(small)
-    height, width = dark.shape
-    if layout != "crop" and box is None and width > 1.7 * height and width > 500:
-        floor = levels.pattern_darkness(dark)
-        ink = levels.strokes(dark, floor)
-        marks = Marks(ink)
-        if len(marks) > 60:
-            slope = page.skew_of(ink)
-            printed, upright = page.lettering_of(marks, slope, width, height)
-            trace.append(Step(f"{printed} {upright} {slope:.4f} {floor}", ink))
-            if printed >= 20:
-                scale = min(max(width, 1200), 1700) / width
-                matrix = cv2.getRotationMatrix2D(
-                    (width / 2, height / 2), math.degrees(math.atan(slope)) + 180 * (upright < -3), scale
-                )
-                w, h = width * scale, height * scale
-                matrix[:, 2] += (w / 2 - width / 2 - 0.33 * w, h / 2 - height / 2 - 0.3 * h)
-                window = cv2.warpAffine(dark, matrix, (int(0.67 * w), int(0.7 * h)))
-                place = Box(int(0.2 * w), int(0.23 * h), int(0.64 * w), int(0.62 * h))
-                mask = clean(window, place, trace)
-                if not cv2.countNonZero(mask):
-                    return Finding(
-                        "cheque", problem="unsigned", detail="no handwriting where the signature belongs"
-                    )
-                x, y, w, h = cv2.boundingRect(mask)
-                points = cv2.transform(
-                    cv2.findNonZero(mask).reshape(-1, 1, 2).astype(np.float32),
-                    cv2.invertAffineTransform(matrix) / zoom,
-                )
-                bx, by, bw, bh = cv2.boundingRect(points)
-                part = (window & mask)[y : y + h, x : x + w]
-                return Finding(
-                    "cheque",
-                    Ink(levels.strength(part, levels.pen_darkness(part)), True),
-                    Box(bx, by, bx + bw, by + bh),
-                )
-    dark = levels.darkness(pixels) if zoom < 1 else dark
-    ink = levels.strength(dark, levels.pen_darkness(dark))
-    marks = Marks(ink)
-    keep = (marks.darkest >= levels.SOLID) & (marks.area >= 12)
-    ink = ink & marks.paint(keep)
-    x, y, width, height = cv2.boundingRect(ink)
-    if max(width, height) < 20:
-        return Finding("crop", problem="unsigned", detail="the image holds no writing")
-    found = Box(left + x, top + y, left + x + width, top + y + height)
-    return Finding("crop", Ink(ink[y : y + height, x : x + width].copy()), found)
+        box = _within(grey.box, box)
+    if layout == "crop":
+        part = grey.cut(box or share_of(grey.box, region or (0, 0, 1, 1)))
+        return _from_crop(part, survey(part, "crop"), trace)
+
+    page = survey(grey, None if layout == "auto" else layout)
+    trace.append(Step(page.describe(), page.dark.pixels))
+    if page.layout == "cheque" and page.pose and not page.flaw:
+        return _from_cheque(page.dark, page.pose, box, region, trace)
+    if page.layout != "cheque" and (box or region):
+        return _from_box(grey, page, box or page.in_source(grey.box, region or (0, 0, 1, 1)), trace)
+    if page.flaw:
+        return Finding(page.layout, problem="poor-image", detail=page.flaw)
+    if page.layout == "other":
+        return Finding(
+            "other", problem="poor-image", detail=_NEITHER.format("it has print, and another shape")
+        )
+    if (specimens := count_specimens(page.marks)) > 1:
+        return Finding(
+            "other", problem="poor-image", detail=_NEITHER.format(f"it has {specimens} rows of writing")
+        )
+    if is_on_a_form(page.marks):
+        return _from_box(grey, page, grey.box, trace)
+    return _from_crop(grey, page, trace)
 
 
-def clean(dark: Pixels, place: Box, trace: Trace) -> Pixels:
-    ink = levels.strokes(dark, levels.pattern_darkness(dark))
-    a = without_blocks(ink)
-    b, rules = without_rules(a)
-    trace.append(Step("rules", b, ink, tuple(rules)))
-    marks = Marks(b)
-    lines = printed_lines(marks)
-    printed = free_glyphs(marks, lines)
-    trace.append(Step("text", b & marks.paint(~printed), b, tuple(line.box for line in lines)))
-    chosen = pick_signature(marks, b, printed, place)
-    writing = marks.paint(chosen)
-    if chosen.any():
-        writing = without_touching_glyphs(writing, b, lines, marks.stroke(chosen))
-    trace.append(Step("writing", writing, ink, (place,)))
-    return writing
+def _within(image: Box, box: Box) -> Box:
+    """The part of `box` that is on the image. A box drawn by hand may overshoot an edge."""
+    part = Box(max(0, box.x0), max(0, box.y0), min(image.x1, box.x1), min(image.y1, box.y1))
+    if box.x1 <= box.x0 or box.y1 <= box.y0:
+        raise Unreadable(f"the box {tuple(box)} is empty: give x0, y0, x1, y1 with x0 < x1 and y0 < y1")
+    if part.x1 - part.x0 < 0.8 * (box.x1 - box.x0) or part.y1 - part.y0 < 0.8 * (box.y1 - box.y0):
+        raise Unreadable(f"the box {tuple(box)} lies outside the image of {image.x1} x {image.y1} pixels")
+    return part
+
+
+def _from_crop(grey: View, page: Page, trace: Trace) -> Finding:
+    if page.flaw:
+        return Finding("crop", problem="poor-image", detail=page.flaw)
+    dark = page.dark
+    if dark.pixels.size < grey.pixels.size and len(page.marks):
+        # The canvas was reduced for the first look, which must not cost the signature its detail.
+        written = moved(page.marks.box(page.marks.area > 0), np.linalg.inv(grey.to_source) @ dark.to_source)
+        part = grey.cut(written, _CONTEXT).at_most(2 * _LARGEST)
+        dark = part.showing(levels.darkness(part.pixels))
+    return _finding("crop", dark, trace, "the image holds no writing")
+
+
+def _from_cheque(dark: View, pose: Pose, box: Box | None, region: Region | None, trace: Trace) -> Finding:
+    zoom = min(max(pose.width, _CHEQUE_WIDTHS[0]), _CHEQUE_WIDTHS[1]) / pose.width
+    to_dark = pose.to_image(zoom)
+    cheque = Box(0, 0, round(zoom * pose.width), round(zoom * pose.height))
+    if box:
+        return _from_place(
+            "cheque", dark, to_dark, moved(box, np.linalg.inv(dark.to_source @ to_dark)), trace
+        )
+    if region:
+        return _from_place("cheque", dark, to_dark, share_of(cheque, region), trace)
+    window = share_of(cheque, _SEARCHED)
+    view = dark.warped(to_dark, window)
+    lifted = lift_signature(view.pixels, Field.of_cheque(moved(cheque, shift(-window.x0, -window.y0))), trace)
+    return _finding(
+        "cheque", view.showing(lifted), trace, "there is no handwriting where the signature belongs"
+    )
+
+
+def _from_box(grey: View, page: Page, box: Box, trace: Trace) -> Finding:
+    """The specimen in a box on a page that is no cheque. It counts as a crop."""
+    side = max(box.x1 - box.x0, box.y1 - box.y0)
+    specimen = grey.cut(box)
+    if (flaw := survey(specimen, "crop").flaw) or side < _SMALLEST:
+        return Finding("crop", problem="poor-image", detail=flaw or _too_small(side))
+    part = grey.cut(box, side // 4).at_most(_BOX_SIZES[1] * 3 // 2)
+    dark = part.showing(levels.darkness(part.pixels))
+    box = moved(box, np.linalg.inv(part.to_source))
+    to_dark = turn(page.angle, min(1, max(box.x1 - box.x0, box.y1 - box.y0) / _BOX_SIZES[0]))
+    return _from_place("crop", dark, to_dark, moved(box, np.linalg.inv(to_dark)), trace)
+
+
+def _from_place(layout: Layout, dark: View, to_dark: Floats, place: Box, trace: Trace) -> Finding:
+    """The signature in a place that the user gave, on the level plane that `to_dark` lays over `dark`."""
+    window = Box(place.x0 - _CONTEXT, place.y0 - _CONTEXT, place.x1 + _CONTEXT, place.y1 + _CONTEXT)
+    view = dark.warped(to_dark, window)
+    lifted = lift_signature(view.pixels, Field(moved(place, shift(-window.x0, -window.y0))), trace)
+    return _finding(layout, view.showing(lifted), trace, "there is no handwriting in the given place")
+
+
+def _finding(layout: Layout, dark: View, trace: Trace, if_blank: str) -> Finding:
+    """The finding for a view that holds nothing but the signature, dust and paper."""
+    dark = dark.trimmed()
+    pen = levels.pen_darkness(dark.pixels)
+    ink = dark.showing(without_dust(levels.strength(dark.pixels, pen))).trimmed()
+    side = max(ink.pixels.shape)
+    if not pen or side < _SPECK:
+        return Finding(layout, problem="unsigned", detail=if_blank)
+    marks = Marks(ink.pixels)
+    if marks.length.sum() < _BLOT * marks.stroke(marks.area > 0):
+        return Finding(layout, problem="unsigned", detail="there is a smudge, but no writing")
+    if pen < FAINTEST_PRINT:
+        return Finding(layout, problem="poor-image", detail="the signature is too faint to judge")
+    if side < _SMALLEST:
+        return Finding(layout, problem="poor-image", detail=_too_small(side))
+    stored = ink.pixels.copy() if side <= _LARGEST else levels.strength(ink.at_most(_LARGEST).pixels, 255)
+    trace.append(Step("Dust is dropped, and the ink is levelled", stored))
+    return Finding(layout, Ink(stored, from_cheque=layout == "cheque"), ink.ink_in_source())
+
+
+def _too_small(side: int) -> str:
+    return f"the signature is too coarse: it is {side} pixels long, and {_SMALLEST} are needed"

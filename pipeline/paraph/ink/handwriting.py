@@ -1,87 +1,158 @@
-"""Pick the signature among the marks that are left on a cheque once its print is gone."""
+"""Pick the signature among the marks that are left on a form once its print is gone."""
 
-import cv2
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
-from paraph.ink.marks import Choice, Marks, groups_of
+from paraph.ink.marks import Choice, Indices, Marks, groups_of
+from paraph.ink.view import share_of
 from paraph.types import Box, Pixels
 
 # All in pixels at 200 dpi.
-_SPECK = 8
-#: Marks this close belong to one word.
+_SPECK = 6
+#: Marks this close, across and down, belong to one word.
 _WORD_GAP = (14, 7)
-#: The widest space between a signature's words.
-_SPACE = 150
-#: A signature's least path of the pen, and its least size.
-_SHORTEST_PATH, _LEAST_WIDTH, _LEAST_HEIGHT = 130, 50, 22
+#: The widest space between a signature's words, and before one of its dots or dashes.
+_SPACE, _SMALL_SPACE = 190, 35
+#: A signature's least path of the pen, and its least width or height.
+_SHORTEST_PATH, _LEAST_SIZE = 120, 50
+#: A writer's headline or underline is not both this long and dead straight.
+_SHORTEST_RULE = 170
+_MOST_MARKS = 800
 
 
-def is_icon(marks: Marks, ink: Pixels, index: int) -> bool:
-    """Whether a mark is a blot, a logo, a padlock or a frame: solid, mirrored or square-cornered."""
+@dataclass(frozen=True, slots=True)
+class Field:
+    """Where a signature is expected in a view."""
+
+    #: Holds the middle of the signature's main word.
+    place: Box
+    #: The whole cheque, which reaches beyond the view. None where the user has given the place.
+    cheque: Box | None = None
+
+    @classmethod
+    def of_cheque(cls, cheque: Box) -> Self:
+        return cls(share_of(cheque, (0.52, 0.5, 0.965, 0.92)), cheque)
+
+    @property
+    def shortest_rule(self) -> int:
+        return (
+            _SHORTEST_RULE if self.cheque else max(_SHORTEST_RULE, (self.place.x1 - self.place.x0) * 3 // 5)
+        )
+
+
+def pick_signature(marks: Marks, ink: Pixels, printed: Choice, rules: list[Box], field: Field) -> Choice:
+    """The marks of the signature. None is chosen if there is no signature."""
+    usable = ~printed & (marks.area >= _SPECK)
+    if field.cheque:
+        usable &= ~_other_entries(marks, rules, field.cheque)
+    else:
+        x, y, (x0, y0, x1, y1) = marks.x0 + marks.x1, marks.y0 + marks.y1, field.place
+        usable &= (x >= 2 * x0) & (x <= 2 * x1) & (y >= 2 * y0) & (y <= 2 * y1)
+    usable[np.argsort(-marks.area * usable, kind="stable")[_MOST_MARKS:]] = False
+    for index in np.flatnonzero(usable & (marks.area >= 100)):
+        usable[index] = not _is_icon(marks, ink, index)
+    chosen = np.zeros(len(marks), np.bool_)
+    if not usable.any():
+        return chosen
+    words = _Words(marks, np.flatnonzero(usable))
+    chosen[words.marks_of(words.signature(field))] = True
+    if not chosen.any():
+        return chosen
+    # Crumbs of worn print are finer than the pen.
+    pen = marks.stroke(chosen)
+    small = np.maximum(marks.width, marks.height) < 26
+    return chosen & ~(small & (marks.area < 0.5 * pen * marks.length) & (pen > 2.8))
+
+
+def _other_entries(marks: Marks, rules: list[Box], cheque: Box) -> Choice:
+    """The marks of a cheque's amounts, memo and border."""
+    width, height = cheque.x1 - cheque.x0, cheque.y1 - cheque.y0
+    x, y = (marks.x0 + marks.x1) / 2, (marks.y0 + marks.y1) / 2
+    other = (marks.y1 < cheque.y0 + 0.52 * height) | (marks.x0 <= 1)
+    other |= (marks.x0 > cheque.x1 - 0.03 * width) | (marks.y0 > cheque.y1 - 0.07 * height)
+    for rule in rules:
+        depth, from_left = (rule.y0 - cheque.y0) / height, rule.x0 < cheque.x0 + 0.35 * width
+        is_amount = depth < 0.56 or (depth < 0.66 and (from_left or rule.x1 - rule.x0 < 0.22 * width))
+        is_memo = from_left and rule.x1 < cheque.x0 + 0.6 * width
+        if is_amount or is_memo:
+            other |= (x > rule.x0) & (x < rule.x1 + 10) & (y < rule.y1) & (marks.y1 < rule.y1 + 22)
+    return np.asarray(other)
+
+
+def _is_icon(marks: Marks, ink: Pixels, index: int) -> bool:
+    """Whether a mark is a blot, a logo or a padlock: solid, or the mirror image of itself."""
     x0, y0, x1, y1 = marks.box(np.array([index]))
-    area, width, height = int(marks.area[index]), x1 - x0, y1 - y0
-    stroke, fill = area / marks.length[index], area / (width * height)
-    if min(width, height) < 16:
-        return bool(stroke > 8)
-    if stroke > 9 or (fill > 0.55 and min(width, height) > 20):
+    area, narrow = int(marks.area[index]), min(x1 - x0, y1 - y0)
+    stroke, fill = area / marks.length[index], area / ((x1 - x0) * (y1 - y0))
+    if stroke > 9 or (fill > 0.55 and narrow > 26):
         return True
     mask = ink[y0:y1, x0:x1] > 0
-    mirrored = np.count_nonzero(mask & mask[:, ::-1]) / np.count_nonzero(mask)
-    return bool(mirrored > 0.8)
+    return bool(narrow >= 18 and np.count_nonzero(mask & mask[:, ::-1]) > 0.8 * np.count_nonzero(mask))
 
 
-def words_of(marks: Marks, usable: Choice) -> list[np.ndarray]:
-    index = np.flatnonzero(usable)
-    x0, y0, x1, y1 = marks.x0[index], marks.y0[index], marks.x1[index], marks.y1[index]
-    near = (x0[:, None] - x1 <= _WORD_GAP[0]) & (y0[:, None] - y1 <= _WORD_GAP[1])
-    group = groups_of(len(index), *np.nonzero(near & near.T))
-    return [index[group == first] for first in np.unique(group)]
+class _Words:
+    """Groups of marks that lie close together. Each attribute has one entry a word."""
 
+    def __init__(self, marks: Marks, index: Indices) -> None:
+        near = (marks.x0[index, None] - marks.x1[index] <= _WORD_GAP[0]) & (
+            marks.y0[index, None] - marks.y1[index] <= _WORD_GAP[1]
+        )
+        group = groups_of(len(index), *np.nonzero(near & near.T))
+        order = np.argsort(group, kind="stable")
+        self._index = index = index[order]
+        _, firsts, self._sizes = np.unique(group[order], return_index=True, return_counts=True)
+        self.x0, self.y0 = (np.minimum.reduceat(edge[index], firsts) for edge in (marks.x0, marks.y0))
+        self.x1, self.y1, tallest, longest = (
+            np.maximum.reduceat(measure[index], firsts)
+            for measure in (marks.x1, marks.y1, marks.height, marks.length)
+        )
+        self.length = np.add.reduceat(marks.length[index], firsts)
+        self.stroke = np.add.reduceat(marks.area[index], firsts) / self.length
+        width, height = self.x1 - self.x0, self.y1 - self.y0
+        crowding = self.length / (width * height)
+        #: Large and open, as dirt and small print that ran together are not.
+        self.written = (
+            (height >= 22)
+            & (self.length >= np.maximum(50, 0.9 * np.maximum(width, height)))
+            & ((tallest >= 30) | ((tallest >= 17) & (crowding < 0.13)))
+        )
 
-def is_written(marks: Marks, word: np.ndarray) -> bool:
-    """Whether a word is large and open, as small print that ran together and dirt are not."""
-    x0, y0, x1, y1 = marks.box(word)
-    width, height, length = x1 - x0, y1 - y0, marks.length[word].sum()
-    tallest = marks.height[word].max()
-    crowding = length / (width * height)
-    return bool(
-        height >= _LEAST_HEIGHT
-        and length >= 50
-        and tallest >= 17
-        and (tallest >= 30 or crowding < 0.13)
-        and length >= 0.9 * max(width, height)
-    )
+    def marks_of(self, words: Choice) -> Indices:
+        return self._index[np.repeat(words, self._sizes)]
 
-
-def pick_signature(marks: Marks, ink: Pixels, printed: Choice, place: Box) -> Choice:
-    """The marks of the signature, whose middle lies in `place`. None is chosen if there is no signature."""
-    usable = ~printed & (marks.area >= _SPECK)
-    for index in np.flatnonzero(usable & (marks.area >= 120)):
-        usable[index] = not is_icon(marks, ink, index)
-    words = words_of(marks, usable)
-    chosen = np.zeros(len(marks), np.bool_)
-    if not words:
-        return chosen
-    x0, y0, x1, y1 = np.array([marks.box(word) for word in words]).T
-    length = np.array([marks.length[word].sum() for word in words])
-    written = np.array([is_written(marks, word) for word in words])
-    x, y = (x0 + x1) / 2, (y0 + y1) / 2
-    placed = (x >= place.x0) & (x <= place.x1) & (y >= place.y0) & (y <= place.y1)
-    if not (written & placed).any():
-        return chosen
-    lower = np.clip((y - place.y0) / (0.3 * (place.y1 - place.y0)), 0.1, 1)
-    taken = np.zeros(len(words), np.bool_)
-    taken[np.argmax(length * lower * (written & placed))] = True
-    while True:
-        left, top, right, bottom = x0[taken].min(), y0[taken].min(), x1[taken].max(), y1[taken].max()
-        apart = np.maximum(x0 - right, left - x1)
-        shared = np.minimum(y1, bottom) - np.maximum(y0, top)
-        beside = shared >= 0.5 * np.minimum(y1 - y0, bottom - top)
-        joining = (written & beside & (apart <= _SPACE)) | (beside & (apart <= 35) & (length >= 12))
-        joining |= (apart < 0) & (shared > -14)
-        if not (joining & ~taken).any():
-            break
-        taken |= joining
-    if length[taken].sum() >= _SHORTEST_PATH and max(right - left, bottom - top) >= _LEAST_WIDTH:
-        chosen[np.concatenate([words[index] for index in np.flatnonzero(taken)])] = True
-    return chosen
+    def signature(self, field: Field) -> Choice:
+        """The main word in the field, and the words that go with it."""
+        x0, y0, x1, y1, place = self.x0, self.y0, self.x1, self.y1, field.place
+        x, y = (x0 + x1) / 2, (y0 + y1) / 2
+        placed = (x >= place.x0) & (x <= place.x1) & (y >= place.y0) & (y <= place.y1)
+        weight = self.length * (self.written & placed)
+        if field.cheque:  # what is written higher up is an amount
+            depth = (y1 - place.y0) / (place.y1 - place.y0)
+            weight = weight * np.clip((depth - 0.25) / 0.25, 0, 1)
+        taken = np.zeros(len(x), np.bool_)
+        if not weight.any():
+            return taken
+        main = weight.argmax()
+        taken[main] = True
+        same_pen = np.abs(np.log(self.stroke / self.stroke[main])) < 0.33
+        while True:
+            left, top, right, bottom = x0[taken].min(), y0[taken].min(), x1[taken].max(), y1[taken].max()
+            apart = np.maximum(x0 - right, left - x1)
+            shared = np.minimum(y1, bottom) - np.maximum(y0, top)
+            beside = shared >= 0.4 * np.minimum(y1 - y0, bottom - top)
+            joining = self.written & same_pen & beside & (apart <= _SPACE)
+            joining |= (
+                (beside | (shared > 0) & self.written) & (apart <= _SMALL_SPACE) & (same_pen | self.written)
+            )
+            joining |= (apart < 0) & (shared > np.where(same_pen, -22, 0))
+            if not field.cheque:
+                joining |= self.written & placed
+            if not (joining & ~taken).any():
+                break
+            taken |= joining
+        is_enough = (
+            self.length[taken].sum() >= _SHORTEST_PATH and max(right - left, bottom - top) >= _LEAST_SIZE
+        )
+        return taken & is_enough

@@ -32,7 +32,7 @@ def darkness(pixels: Pixels) -> Pixels:
     """How much darker each pixel is than the paper around it: 0 is paper and 255 is black."""
     height, width = pixels.shape
     small = np.ascontiguousarray(pixels[::_STEP, ::_STEP])
-    if not np.any(cv2.dilate(small, block(3, 3)) < 255) or _is_levelled(small):
+    if _is_levelled(small):
         return ~pixels
     paper = cv2.morphologyEx(cv2.medianBlur(small, 5), cv2.MORPH_CLOSE, block(11, 11))
     paper = cv2.resize(paper, (width, height), interpolation=cv2.INTER_LINEAR)
@@ -71,7 +71,8 @@ def pattern_darkness(dark: Pixels) -> int:
     return int(min(max(FAINTEST_PEN, typical + 3.5 * (high - typical)), SOLID))
 
 
-def strokes(dark: Pixels, floor: int) -> Pixels:
-    """`dark` where it is above `floor` and within a stroke's edges, so faint and bold strokes keep their width."""
+def strokes(dark: Pixels) -> Pixels:
+    """`dark` within the edges of its strokes, and 0 elsewhere. Faint and bold strokes both keep their width."""
     edge = cv2.convertScaleAbs(grown(dark, 2), alpha=_EDGE)
-    return np.asarray(dark * ((dark > edge) & (dark > floor)), np.uint8)
+    np.maximum(edge, pattern_darkness(dark), out=edge)
+    return np.asarray(cv2.bitwise_and(dark, cv2.compare(dark, edge, cv2.CMP_GT)), np.uint8)

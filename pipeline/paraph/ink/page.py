@@ -1,7 +1,7 @@
-"""What a page is, and how it lies."""
+"""A first look at an image: what it shows, and whether it is fit to be judged."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -9,51 +9,131 @@ import numpy as np
 from paraph.ink import levels
 from paraph.ink.lettering import neighbours
 from paraph.ink.marks import Marks
-from paraph.types import Box, Floats, Pixels
+from paraph.ink.pose import Pose, pose_of
+from paraph.ink.signature import Layout
+from paraph.ink.view import Region, View, moved, share_of, turn
+from paraph.types import Box, Pixels
 
-#: Cheques are 6 to 8.5 inches wide. These are their widths at 200 dpi.
-_NARROWEST, _WIDEST = 1200, 1700
-_USUAL = 1500
-_STEEPEST = math.tan(math.radians(8))
+#: Larger images are reduced for the first look, a cheque to about 200 dpi.
+_LONGEST, _REDUCED = 1800, 1600
+#: Pairs of aligned glyphs that make a printed page. No signature comes near it.
+_PRINTED = 14
+#: Width over height. A sheet that is nearly this narrow must show a code line too.
+_CHEQUE_SHAPES, _NARROWEST_SHAPE, _CODE_DIGITS = (1.8, 3.6), 1.5, 12
 
-
-def skew_of(ink: Pixels) -> float:
-    """The slope at which the lower edges of the ink line up best: that of the rules and baselines."""
-    columns = np.ascontiguousarray(ink[:, :: (step := max(1, ink.shape[1] // 230))]) > 0
-    y, x = np.divmod(np.flatnonzero(columns[:-1] > columns[1:]), columns.shape[1])
-    if len(y) < 20:
-        return 0.0
-    keep = slice(None, None, 1 + len(y) // 6000)
-    y, x = (y[keep] + ink.shape[1]).astype(np.float32), (x[keep] * step).astype(np.float32)
-
-    def sharpness(slope: float, rows: float) -> int:
-        counts = np.bincount(((y - slope * x) / rows + 0.5).astype(np.intp))
-        return int(counts @ counts)
-
-    best = 0.0
-    for spacing, tries, rows in (
-        (_STEEPEST / 10, 10, 4 * step / 6),
-        (_STEEPEST / 50, 4, step / 4),
-        (_STEEPEST / 250, 3, 1),
-    ):
-        slopes = sorted((best + spacing * at for at in range(-tries, tries + 1)), key=abs)
-        best = max(slopes, key=lambda slope: sharpness(slope, max(1, rows)))
-    return best
+#: A six-inch cheque at 85 dpi.
+COARSEST_WIDTH = 510
+#: The grey of the paper, and the darkness of the print on it, of 255.
+DARKEST_PAPER, FAINTEST_PRINT = 50, 40
+#: Shares of the sheet under ink.
+MOST_INK, LEAST_INK = 0.4, 0.006
+MOST_MARKS = 12_000
 
 
-def lettering_of(marks: Marks, slope: float, width: int, height: int) -> tuple[int, int]:
-    """How many printed glyphs a page has, and how many more signs there are of upright than of upside down."""
-    unit = width / 1400
-    shift = slope * ((marks.x0 + marks.x1) / 2 - width / 2)
-    tops, feet = marks.y0 - shift, marks.y1 - shift
-    votes, printed = [], 0
-    for edge, depth in ((feet, feet / height), (tops, 1 - tops / height)):
-        left, right = neighbours(marks, edge, unit)
-        tall = marks.height[left]
-        even = np.abs(tall - marks.height[right]) <= 1
-        printed = max(printed, len(np.unique(left[even])))
-        # The code line: digits of one height, set wide, along the bottom.
-        code = even & (depth[left] > 0.8) & (tall >= 14 * unit) & (marks.width[left] <= 0.9 * tall)
-        code &= marks.x1[right] - marks.x1[left] >= 0.65 * tall
-        votes.append(2 * len(np.unique(left[code])) + len(np.unique(left[~even])))
-    return printed, votes[0] - votes[1]
+@dataclass(frozen=True, slots=True)
+class Page:
+    layout: Layout
+    #: How much darker than its paper each pixel is, and the marks in that.
+    dark: View
+    marks: Marks
+    #: Where the sheet lies in `dark`. None unless it is printed.
+    pose: Pose | None = None
+    #: Why it cannot be judged.
+    flaw: str = ""
+
+    @property
+    def angle(self) -> float:
+        """Clockwise from upright in the image that was given, in radians."""
+        cos, sin = self.dark.to_source[:2, 0]
+        return math.atan2(sin, cos) + (self.pose.angle if self.pose else 0)
+
+    def in_source(self, image: Box, region: Region) -> Box:
+        """Where a region of the upright page is in `image`, the whole of what was given."""
+        turning = turn(round(self.angle / (math.pi / 2)) * math.pi / 2)
+        return moved(share_of(moved(image, turning.T), region), turning)
+
+    def describe(self) -> str:
+        what = {"crop": "no page of print", "cheque": "a cheque", "other": "neither a cheque nor a crop"}
+        degrees = (math.degrees(self.angle) + 180) % 360 - 180
+        lying = f", turned {degrees:z.1f} degrees clockwise" if self.pose else ""
+        return f"The paper is levelled. This is {what[self.layout]}{lying}"
+
+
+def survey(grey: View, layout: Layout | None = None) -> Page:
+    """Look at an image, which is taken to have `layout` if one is given."""
+    page = _look(grey, layout)
+    if layout != "crop" and len(page.marks) > 2 * _PRINTED:
+        x0, y0, x1, y1 = page.marks.box(page.marks.area >= 0.5 * page.marks.area.mean())
+        if y1 - y0 > _CHEQUE_SHAPES[0] * (x1 - x0):
+            turned = _look(grey.on_its_side(), layout)
+            return turned if turned.layout == "cheque" else page
+    reduced = page.dark.pixels.size < grey.pixels.size
+    if reduced and page.pose and page.layout == "cheque" and page.pose.width < 0.75 * _REDUCED:
+        sheet = Box(0, 0, math.ceil(page.pose.width), math.ceil(page.pose.height))
+        return _look(grey.cut(moved(sheet, page.dark.to_source @ page.pose.to_image(1))), "cheque")
+    return page
+
+
+def _look(grey: View, layout: Layout | None) -> Page:
+    small = grey.at_most(_REDUCED) if max(grey.pixels.shape) > _LONGEST else grey
+    dark = levels.darkness(small.pixels)
+    if (paper := _paper_within_border(small.pixels)) is not None:
+        dark &= paper
+    ink = levels.strokes(dark)
+    marks = Marks(ink)
+    page = Page(layout or "other", small.showing(dark), marks, flaw=_too_dark(small.pixels, marks))
+    if page.flaw or layout == "crop":
+        return page
+    if layout is None and not _is_printed(marks):
+        return replace(page, layout="crop")
+    pose = pose_of(ink, marks)
+    narrowest = _NARROWEST_SHAPE if pose.code_digits >= _CODE_DIGITS else _CHEQUE_SHAPES[0]
+    if layout or narrowest <= pose.width / pose.height <= _CHEQUE_SHAPES[1]:
+        return replace(page, layout="cheque", pose=pose, flaw=_too_weak(marks, pose))
+    return replace(page, pose=pose)
+
+
+def _is_printed(marks: Marks) -> bool:
+    if len(marks) <= 2 * _PRINTED:
+        return False
+    left, right = neighbours(marks, marks.y1.astype(float), None)
+    even = np.abs(marks.height[left] - marks.height[right]) <= 1
+    return len(np.unique(left[even])) >= _PRINTED
+
+
+def _paper_within_border(grey: Pixels) -> Pixels | None:
+    """A mask of the sheet, if a scanner's dark lid or track shows around it."""
+    step = 1 + max(grey.shape) // 400
+    small = np.ascontiguousarray(grey[::step, ::step])
+    light = small > int(small.max()) // 3
+    if min(edge.mean() for edge in (light[0], light[-1], light[:, 0], light[:, -1])) > 0.4:
+        return None
+    light = cv2.morphologyEx(light.view(np.uint8), cv2.MORPH_OPEN, levels.block(5, 5))
+    if not light.any():
+        return None
+    sheet = cv2.fillConvexPoly(np.zeros_like(small), cv2.convexHull(cv2.findNonZero(light)), 255)
+    sheet = cv2.erode(sheet, levels.block(3, 3))
+    return np.asarray(cv2.resize(sheet, grey.shape[::-1], interpolation=cv2.INTER_NEAREST), np.uint8)
+
+
+def _too_dark(grey: Pixels, marks: Marks) -> str:
+    if grey[::4, ::4].max() < DARKEST_PAPER:
+        return "the image is too dark: it shows no paper"
+    if (covered := marks.area.sum() / grey.size) > MOST_INK:
+        return f"the image is too dark: {covered:.0%} of it is ink, and the limit is {MOST_INK:.0%}"
+    if len(marks) > MOST_MARKS:
+        return (
+            f"the image is too noisy: it has {len(marks):,} specks and marks, and the limit is {MOST_MARKS:,}"
+        )
+    return ""
+
+
+def _too_weak(marks: Marks, pose: Pose) -> str:
+    if pose.width < COARSEST_WIDTH:
+        return (
+            f"the cheque is too coarse: it is {pose.width:.0f} pixels wide, and {COARSEST_WIDTH} are needed"
+        )
+    ink = marks.area[marks.darkest >= FAINTEST_PRINT].sum() / (pose.width * pose.height)
+    if ink < LEAST_INK:
+        return "the cheque is too faint: even its print hardly shows"
+    return ""

@@ -12,12 +12,12 @@ from paraph.ink.strokes_kernel import follow_rule
 from paraph.types import Box, Floats, Pixels
 
 # All in pixels.
-_THICKEST = 9
+_THICKEST = 16
 #: The widest gap in a dashed, dotted or worn rule.
 _GAP = 11
 #: A piece of a rule that nothing touches.
 _CLEAR = 24
-#: A writer's headline or underline is not both this long and dead straight.
+#: An upright stroke is not both this long and dead straight.
 _LONG = 170
 #: Up to this length, a straight line with letters hanging from it is a headline.
 _LONGEST_HEADLINE = 300
@@ -62,10 +62,10 @@ class _Rule:
         ink[rows[down], self.columns[across]] = 0
 
 
-def without_rules(ink: Pixels) -> tuple[Pixels, list[Box]]:
+def without_rules(ink: Pixels, shortest: int) -> tuple[Pixels, list[Box]]:
     """The ink without its rules, and where the level ones were."""
     turned = _transposed(ink)
-    level = [rule for rule in _straight_lines(ink, turned, _LONG, _GAP) if not rule.is_headline()]
+    level = [rule for rule in _straight_lines(ink, turned, shortest, _GAP) if not rule.is_headline()]
     boxes = [rule.box for rule in level]
     upright = [rule for rule in _straight_lines(turned, ink, _CLEAR + 6, 4) if _is_side(rule.box, boxes)]
     for rule in upright:
@@ -127,20 +127,24 @@ def _straight_lines(ink: Pixels, turned: Pixels, shortest: int, gap: int) -> Ite
 def _fitted(spans: Indices, seed: tuple[int, int], thickness: float, shortest: int) -> _Rule | None:
     """The straight line in the ink that was followed from the columns `seed`, if there is one."""
     columns = np.flatnonzero(spans[1])
+    if spans[1, :3].any():  # it goes on beyond the view
+        shortest = min(shortest, 2 * _CLEAR)
     if len(columns) < _CLEAR or columns[-1] - columns[0] < shortest:
         return None
     tops, bottoms = spans[:, columns]
     middles = (tops + bottoms) / 2
-    thin = np.abs(bottoms - tops - thickness) <= 1
+    thin = bottoms - tops <= thickness + 1
+    # Dots, dashes and microprint do not fill the line's thickness.
+    slack = np.maximum(0, thickness - (bottoms - tops) - 1) / 2
     clear = thin & (columns >= seed[0]) & (columns < seed[1])
-    for tolerance in (1.3, 0.9):
+    for tolerance in (1.5, 1.3, 1):
         if np.count_nonzero(clear) < _CLEAR // 2:
             return None
         x, y = columns[clear], middles[clear]
         centre, height = x.sum() / len(x), y.sum() / len(y)
         slope = ((x - centre) @ y) / ((x - centre) @ (x - centre) + 1e5)  # a short piece is taken as level
         line = height + slope * (columns - centre)
-        clear = thin & (np.abs(middles - line) <= tolerance)
+        clear = thin & (np.abs(middles - line) <= tolerance + slack)
     _, starts, ends = runs_of(clear[None])
     firm = ends - starts >= _CLEAR // 3
     if not firm.any():

@@ -1,0 +1,112 @@
+"""How a printed page lies in its image: its skew, its extent and which way is up."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from paraph.ink.lettering import neighbours
+from paraph.ink.marks import Marks
+from paraph.ink.view import shift, turn
+from paraph.types import Floats, Pixels
+
+_STEEPEST = math.tan(math.radians(10))
+#: Columns of a page that are sampled.
+_COLUMNS = 230
+#: The margins of a cheque around its print, as shares of the print's width and height.
+_MARGINS = np.array([0.03, 0.07])
+#: Print that fills this much of the image both ways shows that the image is the sheet.
+_FILLS = 0.76
+#: Signs of being upside down must outweigh the others by this much, since most pages are upright.
+_BENEFIT_OF_DOUBT = 3
+#: The width of a usual cheque at 200 dpi.
+USUAL_WIDTH = 1400
+
+
+@dataclass(frozen=True, slots=True)
+class Pose:
+    """A sheet of paper in an image, in that image's pixels."""
+
+    middle: tuple[float, float]
+    width: float
+    height: float
+    #: Clockwise from upright, in radians.
+    angle: float
+    #: Glyphs that stand in line with one like them, and the most of them that form a row of wide-set digits.
+    glyphs: int
+    code_digits: float
+
+    def to_image(self, zoom: float) -> Floats:
+        """From the upright sheet, enlarged by `zoom`, to the image."""
+        to_middle = shift((1 - zoom * self.width) / 2, (1 - zoom * self.height) / 2)
+        return shift(*self.middle) @ turn(self.angle, 1 / zoom) @ to_middle
+
+
+def pose_of(ink: Pixels, marks: Marks) -> Pose:
+    step = max(1, ink.shape[1] // _COLUMNS)
+    sampled = np.ascontiguousarray(ink[:, ::step]) > 0
+    y, x = np.divmod(np.flatnonzero(sampled[:-1] > sampled[1:]), sampled.shape[1])
+    few = slice(None, None, 1 + len(y) // 5000)
+    slope = _skew(x[few] * step, y[few], ink.shape[1])
+    angle = math.atan(slope)
+
+    size = np.array(ink.shape[::-1], float)
+    middle = (size - 1) / 2
+    if len(y):
+        level = turn(-angle)[:2, :2] @ np.array([x[few] * step, y[few]])
+        level.sort()
+        stray = len(level[0]) // 300
+        first, last = level[:, stray], level[:, -1 - stray]
+        if np.any(last - first < _FILLS * size):
+            size, middle = (last - first + 1) * (1 + 2 * _MARGINS), turn(angle)[:2, :2] @ (first + last) / 2
+
+    drop = middle[1] - size[1] / 2 + slope * ((marks.x0 + marks.x1) / 2 - middle[0])
+    unit = size[0] / USUAL_WIDTH
+    upright = _lettering(marks, marks.y1 - drop, size[1], unit)
+    inverted = _lettering(marks, size[1] - (marks.y0 - drop), size[1], unit)
+    y, x = np.divmod(np.flatnonzero(sampled), sampled.shape[1])
+    profile = np.bincount((y - slope * step * x + ink.shape[1]).astype(np.intp)) * (step / size[0])
+    signs = upright[1:].sum() - inverted[1:].sum() + _writing_above_rules(profile, unit)
+    if signs < -_BENEFIT_OF_DOUBT:
+        angle, upright = angle + math.pi, inverted
+    return Pose((middle[0], middle[1]), size[0], size[1], angle, int(upright[0]), upright[1])
+
+
+def _skew(x: np.ndarray, y: np.ndarray, width: int) -> float:
+    """The slope at which points on the lower edges of the ink line up best: that of rules and baselines."""
+    across, down = x.astype(np.float32), (y + width).astype(np.float32)
+    best = 0.0
+    for spacing, tries in ((_STEEPEST / 11, 11), (_STEEPEST / 55, 3), (_STEEPEST / 275, 3)):
+        slopes = np.array(sorted(best + spacing * np.arange(-tries, tries + 1), key=abs), np.float32)
+        rows = (down - slopes[:, None] * across) * np.float32(1 / max(1, spacing * width / 5)) + 0.5
+        counts = (np.bincount(row) for row in rows.astype(np.intp))
+        best = float(slopes[np.argmax([count @ count for count in counts])])
+    return best
+
+
+def _lettering(marks: Marks, feet: Floats, height: float, unit: float) -> Floats:
+    """Counts of even glyphs, of code line digits and of ascenders, if `feet` are the marks' lower ends."""
+    left, right = neighbours(marks, feet, unit)
+    left, once = np.unique(left, return_index=True)
+    right, tall = right[once], marks.height[left]
+    rise = np.abs(tall - marks.height[right])
+    even, ascends = rise <= 1, rise >= np.maximum(2, 0.15 * tall)
+    digit = even & (marks.width[left] <= 0.9 * tall) & (marks.x1[right] - marks.x1[left] >= 0.65 * tall)
+    low = (feet[left] > 0.78 * height) & (tall >= 13 * unit)
+    rows = np.bincount((50 * feet[left][low] / height).astype(np.intp), (1.0 * digit - ascends)[low], 2)
+    return np.array([even.sum(), (rows[1:] + rows[:-1]).max(), ascends.sum()])
+
+
+def _writing_above_rules(profile: Floats, unit: float) -> float:
+    """Above 0 if there is more ink on top of the rules than under them. `profile` is each row's share of ink."""
+    near, far = max(2, round(5 * unit)), max(4, round(22 * unit))
+    profile = np.pad(profile, far)
+    pair = profile[:-1] + profile[1:]
+    rows = far + np.flatnonzero(pair[far:-far] > 0.3)
+    signs, last = 0.0, -far
+    for row in rows:
+        above, below = profile[row - far : row - near].mean(), profile[row + near + 2 : row + far + 2].mean()
+        beside = max(pair[row - near], pair[row + near])
+        if row - last > near and pair[row] >= pair[row + 1] and pair[row] > 2 * beside:
+            signs, last = signs + 8 * (above - below) / (above + below + 0.04), row
+    return signs
