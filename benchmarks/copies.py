@@ -118,9 +118,8 @@ def measure_crowd(count, samples=100):
         work[f"candidates among {size}"] = partial(candidates, history.sketches[-1], history.sketches[:size])
     print()
     for name, call in work.items():
-        print(
-            f"{name}: {1000 * min(timeit.repeat(call, timer=time.process_time, number=1, repeat=20)):.2f} ms"
-        )
+        seconds = min(timeit.repeat(call, timer=time.process_time, number=1, repeat=20))
+        print(f"{name}: {1000 * seconds:.2f} ms")
 
 
 def main():

@@ -15,7 +15,7 @@ DIRECTIONS = 32
 RADIUS = 64.0
 _LONGEST_SIDE = 480
 _MARGIN = 4
-_BLUR = 1.4
+_BLUR = 1.9  # pixels: strokes this close merge under a bold pen, so they must under a fine one too
 _FAINTEST = 0.15  # of the darkest blurred ink
 _WEAKEST_RIDGE = 0.2  # of the sharpest
 
@@ -47,7 +47,7 @@ def _blurred(pixels: Pixels, scale: float) -> Floats:
     while scale < 0.6:
         image, scale = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), 2 * scale
     image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_LINEAR)
-    return np.asarray(cv2.GaussianBlur(image.astype(np.float32), (9, 9), _BLUR), np.float32)
+    return np.asarray(cv2.GaussianBlur(image.astype(np.float32), (11, 11), _BLUR), np.float32)
 
 
 def _ridges(image: Floats) -> tuple[Floats, Floats, Floats]:

@@ -19,12 +19,12 @@ _SKETCH_POINTS = 85
 SKETCH_SIZE = 3 * _SKETCH_POINTS
 MOST_CANDIDATES = 3
 #: Two signatures are one writing when their `Overlap` reaches both.
-LEAST_AGREEMENT, LEAST_COVER = 0.26, 0.78
+LEAST_AGREEMENT, LEAST_COVER = 0.24, 0.78
 
 # Ink with fewer points of centre line is a blot, and has no shape to compare.
 _FEWEST_POINTS = 100
 _AS_THEY_LIE = trial_poses([1.0], [0])
-_NEAR_POSES = trial_poses(1.08 ** np.arange(-2, 3), [-5, 0, 5])
+_NEAR_POSES = trial_poses(1.08 ** np.arange(-2, 3), [-6, 0, 6])
 _ALL_POSES = trial_poses(1.05 ** np.arange(-7, 8), range(-12, 13, 3))
 
 # Each step of the search hands on so many sketches, and one in so many more.
@@ -32,7 +32,7 @@ _SEARCHED, _SEARCHED_ONE_IN = 32, 40
 _FITTED, _FITTED_ONE_IN = 6, 12
 # Slacks and gaps are in the pixels of `centre_lines`.
 _SKETCH_SLACK, _SKETCH_GAP = 7.0, 0.6
-_LEAST_SKETCH_SHARE, _LEAST_SKETCH_DETAIL = 0.39, 6.0
+_LEAST_SKETCH_SHARE, _LEAST_SKETCH_DETAIL = 0.41, 6.0
 
 _SLACK, _GAP, _COVER_GAP = 2.0, 0.3, 1.5
 # Points lie on one stretch when they fall in the same band of this many directions and pixels.
