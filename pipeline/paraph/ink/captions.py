@@ -79,9 +79,8 @@ def _whole_span(page: Pixels, line: Line) -> tuple[int, int]:
     return x0 - reach(np.arange(x0)[::-1]), x1 + reach(np.arange(x1, page.shape[1]))
 
 
-def _pen_strokes(patch: Pixels, zone: Pixels, line: Line, pen: float) -> Pixels:
+def _pen_strokes(mask: Pixels, zone: Pixels, line: Line, pen: float) -> Pixels:
     """A mask of the ink in `zone` that a pen drew."""
-    mask = np.asarray(cv2.compare(patch, 0, cv2.CMP_GT), np.uint8)
     if pen >= line.stroke + 1.2:
         side = int(max(line.stroke + 1.5, pen - 1.2))
         disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side | 1, side | 1))

@@ -1,10 +1,9 @@
 """Part a signature from the form that it was written on, in a level view at about 200 dpi."""
 
-import cv2
 import numpy as np
 
 from paraph.ink import levels
-from paraph.ink.blocks import without_blocks, without_blots
+from paraph.ink.blocks import without_blots
 from paraph.ink.captions import free_glyphs, without_touching_glyphs
 from paraph.ink.handwriting import Field, pick_signature
 from paraph.ink.lettering import glyph_rows, squared_bands
@@ -17,17 +16,17 @@ from paraph.types import Pixels
 def lift_signature(dark: Pixels, field: Field, trace: Trace) -> Pixels:
     """The darkness of the signature alone. It is all 0 if the field holds none."""
     ink = levels.strokes(dark)
-    unruled, rules = without_rules(without_blocks(ink), field.shortest_rule)
+    unruled, rules = without_rules(ink, field.shortest_rule)
     trace.append(Step("Rules, boxes, borders and barcodes are removed", unruled, ink))
 
     marks = Marks(unruled)
     lines = glyph_rows(marks, rules)
     printed = free_glyphs(marks, lines)
-    bands = squared_bands(marks.paint(~printed))
+    bands = squared_bands(marks.paint(~printed), rules)
     printed |= free_glyphs(marks, bands)
     lines += bands
     boxes = tuple(line.box for line in lines)
-    unprinted = unruled & marks.paint(~printed)
+    unprinted = marks.paint(~printed)
     trace.append(Step("Lines of print are removed", unprinted, unruled, boxes))
 
     chosen = pick_signature(marks, unprinted, printed, rules, field)
@@ -39,8 +38,12 @@ def lift_signature(dark: Pixels, field: Field, trace: Trace) -> Pixels:
         return writing
 
     pen = marks.stroke(chosen)
-    signature = without_blots(without_touching_glyphs(writing, unruled, lines, pen), pen)
+    x0, y0, x1, y1 = marks.box(chosen)
+    near = np.s_[max(0, y0 - 2) : y1 + 2, max(0, x0 - 2) : x1 + 2]
+    signature = without_touching_glyphs(writing, unruled, lines, pen)
+    signature[near] = kept = without_blots(signature[near], pen)
     trace.append(Step("Print that touches the strokes is cut away", signature, writing))
     # A stroke keeps its soft edge, where that is not the edge of something removed.
-    removed = np.asarray(cv2.compare(ink & ~signature, 0, cv2.CMP_GT), np.uint8)
-    return dark & (signature | (levels.grown(signature, 1) & ~levels.grown(removed, 1)))
+    lifted = np.zeros_like(dark)
+    lifted[near] = dark[near] & (kept | (levels.grown(kept, 1) & ~levels.grown(ink[near] & ~kept, 1)))
+    return lifted

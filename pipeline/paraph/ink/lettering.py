@@ -1,12 +1,10 @@
 """Printed text: small marks that stand side by side on one straight baseline."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from paraph.ink.levels import block
-from paraph.ink.marks import Indices, Marks, groups_of, runs_of
+from paraph.ink.marks import Indices, Marks, groups_of, level_stretches, runs_of, transposed
 from paraph.types import Box, Floats, Pixels
 
 #: Glyph heights, in pixels at 200 dpi: from 3 to 18 point type.
@@ -15,10 +13,11 @@ _SHORTEST, _TALLEST = 6, 40
 ALIGNED = 1.3
 _STRIP = 5
 _SHORTEST_BAND, _TALLEST_BAND = 40, 28
+#: The share of a band's columns whose ink ends within two rows, at its baseline.
+_SHARP_EDGE = 0.27
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(NamedTuple):
     """A line of print on level paper."""
 
     #: From the tops of the capitals to the baseline.
@@ -45,7 +44,7 @@ def neighbours(marks: Marks, edge: Floats, unit: float | None = 1) -> tuple[Indi
         (np.abs(edge[left] - edge[right]) <= ALIGNED)
         & (taller <= 1.7 * np.minimum(height[left], height[right]))
         & (gap >= -0.2 * taller)
-        & (gap <= 1.2 * taller)
+        & (gap <= 1.5 * taller)
     )
     left, right = np.divmod(np.unique(left[fits] * len(marks) + right[fits]), max(1, len(marks)))
     return left, right
@@ -68,49 +67,49 @@ def glyph_rows(marks: Marks, rules: list[Box]) -> list[Line]:
         ranked = np.sort(tops)
         top = ranked[0] if ranked[0] >= ranked[len(ranked) // 2] - 0.45 * (feet - tops).min() else ranked[1]
         box = Box(x0, int(top), x1, int(np.sort(feet)[len(feet) // 2]))
-        if not _is_written_on_a_rule(box, rules):
+        if not _is_written_on_a_rule(box, rules, 22):
             lines.append(Line(box, glyphs, marks.stroke(glyphs)))
     return lines
 
 
-def squared_bands(ink: Pixels) -> list[Line]:
-    """Lines whose glyphs ran together, fell apart or were struck through, but still end sharply on both sides."""
-    mask = cv2.compare(ink, 0, cv2.CMP_GT)
-    feet = cv2.dilate(cv2.subtract(mask[:-1], mask[1:]), block(1, 2), anchor=(0, 0))
-    rows, starts, ends = runs_of(cv2.morphologyEx(feet, cv2.MORPH_CLOSE, block(15, 1)))
+def squared_bands(mask: Pixels, rules: list[Box]) -> list[Line]:
+    """Lines whose glyphs ran together, fell apart or were struck through, but still end sharply both ways."""
+    columns, _, feet, _ = runs_of(transposed(mask))
     lines: list[Line] = []
-    long = np.flatnonzero((ends - starts >= _SHORTEST_BAND) & (rows > _TALLEST_BAND) & (rows < len(ink) - 5))
-    for seed in long[np.argsort((starts - ends)[long], kind="stable")][:60]:
-        row, x0, x1 = int(rows[seed]), int(starts[seed]), int(ends[seed])
-        if any(
-            line.box.y0 - 2 <= row <= line.box.y1 and line.box.x0 <= (x0 + x1) // 2 < line.box.x1
-            for line in lines
-        ):
-            continue
-        band = mask[row - _TALLEST_BAND : row + 6, x0:x1] > 0
-        share = band.sum(axis=1) / (x1 - x0)
-        fall = share[:-2] - share[2:]
-        foot = _TALLEST_BAND - 1 + int(fall[_TALLEST_BAND - 1 : _TALLEST_BAND + 2].argmax())
-        if fall[foot] < 0.27:
-            continue
-        top = int(fall[: foot - 5].argmin()) + 1
-        body = band[top + 1 : foot + 1]
-        stems = np.count_nonzero(body[:, 1:] > body[:, :-1]) / len(body)
-        if (
-            -fall[top - 1] < 0.22
-            or share[top + 1 : foot].min() < 0.22
-            or stems < max(6, 1.1 * (x1 - x0) / (foot + 2 - top))
-        ):
-            continue
-        crossings = stems * len(body) + np.count_nonzero(body[1:] > body[:-1]) + np.count_nonzero(body[0])
-        box = Box(x0, row - _TALLEST_BAND + top, x1, row - _TALLEST_BAND + foot + 2)
-        lines.append(Line(box, np.empty(0, np.intp), np.count_nonzero(body) / (crossings * np.pi / 4)))
+    for row, x0, x1 in level_stretches(feet, columns, 14, _SHORTEST_BAND):
+        is_known = (
+            box.y0 - 2 <= row <= box.y1 + 1 and box.x0 <= (x0 + x1) // 2 < box.x1 for box, *_ in lines
+        )
+        if _TALLEST_BAND <= row < len(mask) - 5 and not any(is_known):
+            line = _band(mask, Box(x0, row - _TALLEST_BAND, x1, row + 5))
+            if line and not _is_written_on_a_rule(line.box, rules, 15):
+                lines.append(line)
     return lines
 
 
-def _is_written_on_a_rule(line: Box, rules: list[Box]) -> bool:
-    """A rule gives tall, neat handwriting the level feet of print."""
+def _band(mask: Pixels, around: Box) -> Line | None:
+    """The line of print whose baseline is about five rows from the bottom of `around`, if there is one."""
+    x0, y0, x1, y1 = around
+    ink = mask[y0:y1, x0:x1]
+    share = ink.sum(axis=1) / (255 * (x1 - x0))
+    fall = share[:-2] - share[2:]
+    foot = _TALLEST_BAND - 2 + int(fall[_TALLEST_BAND - 2 : _TALLEST_BAND + 1].argmax())
+    top = int(fall[: foot - 5].argmin()) + 1
+    height = foot + 2 - top
+    if fall[foot] < _SHARP_EDGE or -fall[top - 1] < 0.8 * _SHARP_EDGE or share[top + 1 : foot].min() < 0.22:
+        return None
+    body = ink[top : foot + 2]
+    rows, starts, ends, _ = runs_of(body)
+    has_headline = (ends - starts)[rows < 4].max(initial=0) > 2 * height and fall[foot] < 1.6 * _SHARP_EDGE
+    if has_headline or len(rows) < max(5 * height, x1 - x0):  # glyphs have a stem or two each
+        return None
+    marks = Marks(body)
+    return Line(Box(x0, y0 + top, x1, y0 + foot + 2), np.empty(0, np.intp), marks.stroke(marks.area > 0))
+
+
+def _is_written_on_a_rule(line: Box, rules: list[Box], tall: int) -> bool:
+    """A rule gives neat handwriting the level feet of print. Captions that stand on a rule are not `tall`."""
     middle = (line.x0 + line.x1) / 2
-    return line.y1 - line.y0 >= 22 and any(
-        rule.x0 < middle < rule.x1 and abs(rule.y0 - line.y1) <= 4 for rule in rules
+    return line.y1 - line.y0 >= tall and any(
+        rule.x0 < middle < rule.x1 and rule.y0 - 4 <= line.y1 <= rule.y1 + 3 for rule in rules
     )

@@ -64,15 +64,24 @@ def strength(dark: Pixels, pen: int) -> Pixels:
     return np.asarray(cv2.LUT(dark, (steps * 255 / (LEVELS - 1)).astype(np.uint8)), np.uint8)
 
 
-def pattern_darkness(dark: Pixels) -> int:
+def _quantiles(dark: Pixels, *shares: float) -> list[int]:
+    counts = np.bincount(dark[::5, ::7].ravel()).cumsum()
+    return list(counts.searchsorted(np.multiply(shares, counts[-1])).tolist())
+
+
+def _pattern_darkness(dark: Pixels) -> int:
     """The darkness that the paper's grain or security pattern stays under."""
-    counts = np.bincount(dark[::_STEP, ::_STEP].ravel(), minlength=256).cumsum()
-    typical, high = np.searchsorted(counts, (0.5 * counts[-1], 0.8 * counts[-1]))
+    typical, high = _quantiles(dark, 0.5, 0.8)
     return int(min(max(FAINTEST_PEN, typical + 3.5 * (high - typical)), SOLID))
 
 
+def bold_strokes(dark: Pixels) -> Pixels:
+    """`dark` where it comes near the image's darkest ink, and 0 elsewhere."""
+    floor = max(_pattern_darkness(dark), _EDGE * _quantiles(dark, 0.995)[0])
+    return np.asarray(cv2.threshold(dark, floor, 0, cv2.THRESH_TOZERO)[1], np.uint8)
+
+
 def strokes(dark: Pixels) -> Pixels:
-    """`dark` within the edges of its strokes, and 0 elsewhere. Faint and bold strokes both keep their width."""
-    edge = cv2.convertScaleAbs(grown(dark, 2), alpha=_EDGE)
-    np.maximum(edge, pattern_darkness(dark), out=edge)
-    return np.asarray(cv2.bitwise_and(dark, cv2.compare(dark, edge, cv2.CMP_GT)), np.uint8)
+    """A mask of the ink within the edges of its strokes, so that faint and bold ones both keep their width."""
+    edge = np.maximum(_pattern_darkness(dark), _EDGE * np.arange(256)).astype(np.uint8)
+    return np.asarray(cv2.compare(dark, cv2.LUT(grown(dark, 2), edge), cv2.CMP_GT), np.uint8)

@@ -2,26 +2,44 @@
 
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.ink.marks_kernel import Table, join_pairs, measure_marks, paint_runs
+from paraph.ink.marks_kernel import Table, join_pairs, list_runs, list_stretches, measure_marks, paint_runs
 from paraph.types import Box, Pixels
 
 #: One truth value a mark.
 Choice = NDArray[np.bool_]
 Indices = NDArray[np.integer[Any]]
 
+_MOST_STRETCHES = 80
 
-def runs_of(ink: NDArray[Any]) -> tuple[Indices, Indices, Indices]:
-    """The row, start and end of each horizontal run of non-zero pixels, in reading order."""
-    height, width = ink.shape
-    padded = np.zeros((height, width + 2), np.bool_)
-    np.not_equal(ink, 0, out=padded[:, 1:-1])
-    flat = padded.ravel()
-    edges = np.flatnonzero(flat[1:] != flat[:-1])
-    rows, starts = np.divmod(edges[::2], width + 2)
-    return rows, starts, starts + edges[1::2] - edges[::2]
+
+def runs_of(ink: Pixels) -> Table:
+    """(4, n): the row, start and end of each horizontal run of non-zero pixels in reading order, and a spare."""
+    flat = np.require(ink, requirements="CW").ravel()
+    words = flat[: len(flat) // 8 * 8].view(np.uint64)
+    runs = np.empty((4, len(flat) // 40), np.int32)
+    while (count := list_runs(flat, words, ink.shape[1], runs)) > runs.shape[1]:
+        runs = np.empty((4, count), np.int32)
+    return runs[:, :count].copy()
+
+
+def transposed(image: Pixels) -> Pixels:
+    return np.asarray(cv2.transpose(image), np.uint8)
+
+
+def level_stretches(rows: Table, columns: Table, gap: int, shortest: int) -> list[list[int]]:
+    """The row, start and end of the stretches where points keep to a row or the next, longest first.
+
+    The points are in the order of their columns. A stretch ends at a space wider than `gap`.
+    """
+    opened = np.full((2, rows.max(initial=0) + 1), -1, np.int32)
+    found = np.empty((3, 2 * len(rows)), np.int32)
+    found = found[:, : list_stretches(rows, columns, gap, shortest, opened, found)]
+    found = found[:, found[2] - found[1] >= shortest]
+    return list(found[:, np.argsort(found[1] - found[2], kind="stable")[:_MOST_STRETCHES]].T.tolist())
 
 
 def groups_of(count: int, ones: Indices, others: Indices) -> Table:
@@ -36,10 +54,10 @@ class Marks:
 
     def __init__(self, ink: Pixels) -> None:
         self.shape = ink.shape
-        rows, starts, ends = runs_of(ink)
-        self._runs = np.array([rows, starts, ends, rows], np.int32)
-        table = np.zeros((7, len(rows)), np.int32)
-        count = measure_marks(np.require(ink, requirements="CW"), self._runs, table)
+        ink = np.require(ink, requirements="CW")
+        self._runs = runs_of(ink)
+        table = np.zeros((7, self._runs.shape[1]), np.int32)
+        count = measure_marks(ink, self._runs, table)
         self.x0, self.y0, self.x1, self.y1, self.area, crossings, self.darkest = table[:, :count]
         self.width, self.height = self.x1 - self.x0, self.y1 - self.y0
         #: Half the outline, by Crofton's formula: the path of a pen that drew the mark.
@@ -56,10 +74,6 @@ class Marks:
         """The box around some marks; there must be at least one."""
         edges = self.x0[chosen].min(), self.y0[chosen].min(), self.x1[chosen].max(), self.y1[chosen].max()
         return Box(*map(int, edges))
-
-    def inside(self, box: Box) -> Choice:
-        within = (self.x0 >= box.x0) & (self.y0 >= box.y0) & (self.x1 <= box.x1) & (self.y1 <= box.y1)
-        return np.asarray(within)
 
     def touching(self, mask: Pixels) -> Choice:
         """The marks with a run that starts or ends on a non-zero pixel of `mask`."""

@@ -10,6 +10,49 @@ Table = NDArray[np.int32]
 
 
 @kernel
+def list_runs(flat: Pixels, words: NDArray[np.uint64], width: int, runs: Table) -> int:
+    """Write the row, start and end of each run of ink to `runs`, as far as it has room, and count them.
+
+    `words` are the image's `flat` pixels in eights, by which paper is skipped.
+    """
+    count = at = 0
+    while at < len(flat):
+        if at & 7 == 0:
+            while at >> 3 < len(words) - 1 and words[at >> 3] == 0:
+                at += 8
+        if flat[at] == 0:
+            at += 1
+            continue
+        row, start = at // width, at % width
+        while at < (row + 1) * width and flat[at]:
+            at += 1
+        if count < runs.shape[1]:
+            runs[0, count], runs[1, count], runs[2, count] = row, start, at - row * width
+        count += 1
+    return count
+
+
+@kernel
+def list_stretches(rows: Table, columns: Table, gap: int, shortest: int, opened: Table, found: Table) -> int:
+    """Write to `found` the row, start and end of each level stretch of points, and count them.
+
+    The points come by column, and each also counts for the row above. `opened` is (2, height) of -1.
+    """
+    count = 0
+    for point in range(len(rows)):
+        x = columns[point]
+        for y in range(max(0, rows[point] - 1), rows[point] + 1):
+            start, entry = opened[0, y], opened[1, y]
+            if start < 0 or x - found[2, entry] > gap:
+                if start < 0 or found[2, entry] - start >= shortest:
+                    entry = count
+                    count += 1
+                opened[0, y], opened[1, y], found[0, entry], found[1, entry] = x, entry, y, x
+            found[2, entry] = x + 1
+    return count
+
+
+@kernel
 def root(parents: Table, node: int) -> int:
     while parents[node] != node:
         parents[node] = parents[parents[node]]

@@ -79,7 +79,7 @@ def _look(grey: View, layout: Layout | None) -> Page:
     dark = levels.darkness(small.pixels)
     if (paper := _paper_within_border(small.pixels)) is not None:
         dark &= paper
-    ink = levels.strokes(dark)
+    ink = levels.bold_strokes(dark)
     marks = Marks(ink)
     page = Page(layout or "other", small.showing(dark), marks, flaw=_too_dark(small.pixels, marks))
     if page.flaw or layout == "crop":

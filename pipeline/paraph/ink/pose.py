@@ -100,13 +100,13 @@ def _lettering(marks: Marks, feet: Floats, height: float, unit: float) -> Floats
 def _writing_above_rules(profile: Floats, unit: float) -> float:
     """Above 0 if there is more ink on top of the rules than under them. `profile` is each row's share of ink."""
     near, far = max(2, round(5 * unit)), max(4, round(22 * unit))
-    profile = np.pad(profile, far)
-    pair = profile[:-1] + profile[1:]
-    rows = far + np.flatnonzero(pair[far:-far] > 0.3)
-    signs, last = 0.0, -far
-    for row in rows:
-        above, below = profile[row - far : row - near].mean(), profile[row + near + 2 : row + far + 2].mean()
-        beside = max(pair[row - near], pair[row + near])
-        if row - last > near and pair[row] >= pair[row + 1] and pair[row] > 2 * beside:
-            signs, last = signs + 8 * (above - below) / (above + below + 0.04), row
-    return signs
+    profile = np.pad(profile, far + 2)
+    pair, total = profile[:-1] + profile[1:], profile.cumsum()
+    rows = np.flatnonzero(pair > 0.3)
+    is_peak = (pair[rows] > pair[rows - 1]) & (pair[rows] >= pair[rows + 1])
+    rows = rows[is_peak & (pair[rows] > 2 * np.maximum(pair[rows - near], pair[rows + near]))]
+    above, below = (
+        total[rows - near - 1] - total[rows - far - 1],
+        total[rows + far + 1] - total[rows + near + 1],
+    )
+    return float(8 * ((above - below) / (above + below + 0.04 * (far - near))).sum())

@@ -1,13 +1,13 @@
 """Remove rules and boxes from a level image at about 200 dpi, and keep the strokes that cross them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
-from paraph.ink.levels import block
-from paraph.ink.marks import Indices, runs_of
+from paraph.ink.blocks import barcodes
+from paraph.ink.marks import Indices, level_stretches, runs_of, transposed
+from paraph.ink.marks_kernel import Table
 from paraph.ink.strokes_kernel import follow_rule
 from paraph.types import Box, Floats, Pixels
 
@@ -22,13 +22,14 @@ _LONG = 170
 #: Up to this length, a straight line with letters hanging from it is a headline.
 _LONGEST_HEADLINE = 300
 #: How far apart the sides of a box may end, at a rounded corner.
-_CORNER = 24
+_CORNER = 32
 
 
 @dataclass(frozen=True, slots=True)
 class _Rule:
     """A straight line. Each array has an entry for each of its columns that holds ink."""
 
+    box: Box
     columns: Indices
     #: The ink in the column, which includes any stroke that touches the line there.
     tops: Indices
@@ -36,123 +37,120 @@ class _Rule:
     middles: Floats
     thickness: float
 
-    @property
-    def box(self) -> Box:
-        top, bottom = self.middles.min() - self.thickness / 2, self.middles.max() + self.thickness / 2
-        return Box(int(self.columns[0]), round(top), int(self.columns[-1]) + 1, round(bottom))
-
     def overhangs(self) -> tuple[Floats, Floats]:
         """How far the ink reaches above and below the line."""
         half = self.thickness / 2
         return self.middles - half - self.tops, self.bottoms - self.middles - half
 
     def is_headline(self) -> bool:
+        if (length := self.box.x1 - self.box.x0) >= _LONGEST_HEADLINE:
+            return False
         above, below = (np.count_nonzero(reach > 5) for reach in self.overhangs())
-        length = self.columns[-1] - self.columns[0]
-        return bool(length < _LONGEST_HEADLINE and below > max(0.1 * length, 1.5 * above))
+        return bool(below > max(0.1 * length, 1.5 * above))
 
     def erase(self, ink: Pixels) -> None:
         above, below = self.overhangs()
         rises, falls = above > 1.2, below > 1.2
         # A stroke that rests on the line, or hangs from it, is taken to reach its middle.
-        starts = np.where(rises, np.rint(self.middles + 0.3), self.tops)
-        ends = np.where(falls, np.rint(self.middles - 0.3), self.bottoms)
-        rows = int(self.middles.min() - _THICKEST) + np.arange(int(np.ptp(self.middles)) + 2 * _THICKEST + 2)
-        down, across = np.nonzero((rows[:, None] >= starts) & (rows[:, None] < ends) & ~(rises & falls))
-        ink[rows[down], self.columns[across]] = 0
+        starts = np.where(rises, self.middles - 0.2, self.tops)
+        ends = np.where(falls, self.middles - 0.8, self.bottoms)
+        rows = np.arange(int(starts.min()), int(ends.max()) + 1)[:, None]
+        down, across = np.nonzero((rows >= starts) & (rows < ends) & ~(rises & falls))
+        ink[rows[down, 0], self.columns[across]] = 0
 
 
 def without_rules(ink: Pixels, shortest: int) -> tuple[Pixels, list[Box]]:
-    """The ink without its rules, and where the level ones were."""
-    turned = _transposed(ink)
-    level = [rule for rule in _straight_lines(ink, turned, shortest, _GAP) if not rule.is_headline()]
+    """The ink without its rules, boxes and barcodes, and where the level rules were."""
+    turned = transposed(ink)
+    across, down = runs_of(ink), runs_of(turned)
+    level = [rule for rule in _straight_lines(ink, down, shortest, _GAP) if not rule.is_headline()]
     boxes = [rule.box for rule in level]
-    upright = [rule for rule in _straight_lines(turned, ink, _CLEAR + 6, 4) if _is_side(rule.box, boxes)]
-    for rule in upright:
-        rule.erase(turned)
-    cleaned = _transposed(turned)
+    sides = list(_straight_lines(turned, across, _CLEAR, 4, lambda side: _is_side(side, boxes)))
+    cleaned = ink.copy()
     for rule in level:
         rule.erase(cleaned)
-    for side in (rule.box for rule in upright):  # corners, which each side took for a crossing stroke
-        for box in boxes:
+    for side in sides:
+        side.erase(cleaned.T)
+        top, left, bottom, right = side.box
+        for rule in boxes:  # corners, which each side took for a crossing stroke
             if (
-                side.x0 - _THICKEST <= box.y0 <= side.x1 + _THICKEST
-                and box.x0 - _THICKEST <= side.y0 <= box.x1 + _THICKEST
+                top - _THICKEST <= rule.y0 <= bottom + _THICKEST
+                and rule.x0 - _THICKEST <= left <= rule.x1 + _THICKEST
             ):
-                cleaned[max(0, box.y0 - 1) : box.y1 + 1, max(0, side.y0 - 1) : side.y1 + 1] = 0
+                cleaned[max(0, rule.y0 - 1) : rule.y1 + 1, max(0, left - 1) : right + 1] = 0
+    for image, runs in ((cleaned, across), (cleaned.T, down)):
+        for x0, y0, x1, y1 in barcodes(runs):
+            image[y0:y1, x0:x1] = 0
     return cleaned, boxes
-
-
-def _transposed(image: Pixels) -> Pixels:
-    return np.asarray(cv2.transpose(image), np.uint8)
 
 
 def _is_side(turned: Box, rules: list[Box]) -> bool:
     """Whether an upright line is long, or joins rules at both ends. Its box has x and y swapped."""
     top, x, bottom, _ = turned
-
-    def is_joined(y: int) -> bool:
-        return y <= 1 or any(
-            abs(rule.y0 - y) <= _CORNER and min(abs(rule.x0 - x), abs(rule.x1 - x)) <= _CORNER
-            for rule in rules
-        )
-
-    return bottom - top >= _LONG or (is_joined(top) and is_joined(bottom))
+    near = [rule.y0 for rule in rules if min(abs(rule.x0 - x), abs(rule.x1 - x)) <= _CORNER]
+    starts = top <= 1 or any(-_THICKEST <= top - y <= _CORNER for y in near)
+    return bottom - top >= _LONG or (starts and any(-_THICKEST <= y - bottom <= _CORNER for y in near))
 
 
-def _straight_lines(ink: Pixels, turned: Pixels, shortest: int, gap: int) -> Iterator[_Rule]:
-    """Level lines, each followed from a stretch where thin ink keeps its row. `turned` is `ink` transposed."""
-    columns, tops, bottoms = runs_of(turned)
-    thin = bottoms - tops <= _THICKEST
-    columns, tops, bottoms = columns[thin], tops[thin], bottoms[thin]
-    thickness = np.zeros_like(ink)
-    for rows in ((tops + bottoms - 1) // 2, (tops + bottoms) // 2):
-        thickness[rows, columns] = bottoms - tops
-    rows, starts, ends = runs_of(cv2.morphologyEx(thickness, cv2.MORPH_CLOSE, block(gap | 1, 1)))
-    seeds = np.flatnonzero(ends - starts >= max(_CLEAR, shortest // 5))
+def _straight_lines(
+    ink: Pixels, crossings: Table, shortest: int, gap: int, is_wanted: Callable[[Box], bool] = bool
+) -> Iterator[_Rule]:
+    """Level lines, each followed from a stretch where thin ink keeps its row. `crossings` run down columns."""
+    columns, tops, bottoms, _ = crossings[:, crossings[2] - crossings[1] <= _THICKEST]
+    middles, thicknesses = (tops + bottoms) // 2, bottoms - tops
     followed: list[Box] = []
-    for seed in seeds[np.argsort((starts - ends)[seeds], kind="stable")][:40]:
-        row, start, end = int(rows[seed]), int(starts[seed]), int(ends[seed])
-        if any(box.y0 - 1 <= row <= box.y1 and box.x0 <= (start + end) // 2 < box.x1 for box in followed):
+    for row, start, end in level_stretches(middles, columns, gap, max(_CLEAR, shortest // 5)):
+        x = (start + end) // 2
+        if any(box.y0 - 2 <= row <= box.y1 and box.x0 <= x < box.x1 for box in followed):
             continue
-        usual = float(np.bincount(thickness[row, start:end])[1:].argmax() + 1)
+        if end - start < 2 * _CLEAR and not is_wanted(Box(start, row, end, row)):
+            continue
+        part = slice(*columns.searchsorted((start, end)))
+        on_row = (middles[part] - row).view(np.uint32) <= 1
+        usual = float(np.bincount(thicknesses[part][on_row]).argmax())
+        middle = (tops[part][on_row] + thicknesses[part][on_row] / 2).sum() / np.count_nonzero(on_row)
         spans = np.zeros((2, ink.shape[1]), np.int32)
-        for step in (-1, 1):
-            follow_rule(ink, spans, (start + end) // 2, row + 0.5, usual, step, gap)
-        if rule := _fitted(spans, (start, end), usual, shortest):
+        if follow_rule(ink, spans, x, middle, usual, gap) < _CLEAR * 2 // 3:
+            continue
+        # Bold print that ran together is as solid as a heavy rule, but not as long.
+        rule = _fitted(spans, (start, end), usual, shortest * (2 if usual > _THICKEST / 2 else 1))
+        if rule and is_wanted(rule.box):
             followed.append(rule.box)
             yield rule
 
 
-def _fitted(spans: Indices, seed: tuple[int, int], thickness: float, shortest: int) -> _Rule | None:
+def _fitted(spans: Table, seed: tuple[int, int], thickness: float, shortest: int) -> _Rule | None:
     """The straight line in the ink that was followed from the columns `seed`, if there is one."""
-    columns = np.flatnonzero(spans[1])
-    if spans[1, :3].any():  # it goes on beyond the view
+    columns = spans[1].nonzero()[0]
+    if columns[0] <= _GAP:  # it goes on beyond the view
         shortest = min(shortest, 2 * _CLEAR)
-    if len(columns) < _CLEAR or columns[-1] - columns[0] < shortest:
+    if columns[-1] - columns[0] < shortest:
         return None
     tops, bottoms = spans[:, columns]
-    middles = (tops + bottoms) / 2
-    thin = bottoms - tops <= thickness + 1
+    middles, heights = (tops + bottoms) / 2, bottoms - tops
+    thin = heights <= thickness + 1
     # Dots, dashes and microprint do not fill the line's thickness.
-    slack = np.maximum(0, thickness - (bottoms - tops) - 1) / 2
+    tolerance = np.maximum(1.1, 0.6 + (thickness - heights) / 2)
     clear = thin & (columns >= seed[0]) & (columns < seed[1])
-    for tolerance in (1.5, 1.3, 1):
-        if np.count_nonzero(clear) < _CLEAR // 2:
-            return None
+    for leeway in (0.5, 0):
         x, y = columns[clear], middles[clear]
-        centre, height = x.sum() / len(x), y.sum() / len(y)
-        slope = ((x - centre) @ y) / ((x - centre) @ (x - centre) + 1e5)  # a short piece is taken as level
-        line = height + slope * (columns - centre)
-        clear = thin & (np.abs(middles - line) <= tolerance + slack)
-    _, starts, ends = runs_of(clear[None])
-    firm = ends - starts >= _CLEAR // 3
-    if not firm.any():
+        if len(x) < _CLEAR // 2:
+            return None
+        centre = x.sum() / len(x)
+        x = x - centre
+        slope = (x @ y) / (x @ x + 1e5)  # a short piece is taken as level
+        line = y.sum() / len(y) + slope * (columns - centre)
+        clear = thin & (np.abs(middles - line) <= tolerance + leeway)
+    _, starts, ends, _ = runs_of(clear.view(np.uint8)[None])
+    firm = (ends - starts >= _CLEAR // 4).nonzero()[0]
+    if not len(firm) or (ends - starts).max() < _CLEAR:
         return None
-    on = slice(starts[firm][0], ends[firm][-1])
-    is_clear = (ends - starts).max() >= _CLEAR
+    on = slice(starts[firm[0]], ends[firm[-1]])
     is_straight = abs(slope) < 0.012 and np.count_nonzero(clear[on]) >= 0.85 * np.count_nonzero(thin[on])
-    if not (is_clear and is_straight and columns[on][-1] - columns[on][0] >= shortest):
+    if not is_straight or columns[on][-1] - columns[on][0] < shortest:
         return None
-    mean = float((bottoms - tops)[clear].mean())
-    return _Rule(columns[on], tops[on], bottoms[on], line[on], mean)
+    box = Box(int(columns[on][0]), 0, int(columns[on][-1]) + 1, 0)
+    mean = max(thickness - 0.5, heights[clear].sum() / np.count_nonzero(clear))
+    first, last = sorted((line[on][0], line[on][-1]))
+    box = box._replace(y0=round(first - mean / 2), y1=round(last + mean / 2))
+    return _Rule(box, columns[on], tops[on], bottoms[on], line[on], mean)

@@ -8,31 +8,34 @@ from paraph.types import Pixels
 
 
 @kernel
-def follow_rule(
-    mask: Pixels, spans: Table, x: int, middle: float, thickness: float, step: int, widest_gap: int
-) -> None:
-    """Walk along a level rule from column `x`, to the left or right by `step`, until it ends.
+def follow_rule(ink: Pixels, spans: Table, start: int, row: float, thickness: float, widest_gap: int) -> int:
+    """Walk both ways along a level rule from column `start`, and return its longest untouched piece.
 
     `spans` is (2, width) and gets the top and bottom of the ink on the rule in each column that has some.
     """
-    height, width = mask.shape
-    gap = 0
-    while 0 <= x < width and gap <= widest_gap:
-        gap += 1
-        for shift in (0.0, -0.9, 0.9):
-            top = int(middle + shift)
-            if 0 <= top < height and mask[top, x]:
-                bottom = top
-                while top > 0 and mask[top - 1, x]:
-                    top -= 1
-                while bottom < height and mask[bottom, x]:
-                    bottom += 1
-                spans[0, x], spans[1, x], gap = top, bottom, 0
-                drift = (top + bottom) / 2 - middle
-                if abs(drift) <= 1 and abs(bottom - top - thickness) <= 1:
-                    middle += drift / 32  # paper is never quite flat
-                break
-        x += step
+    height, width = ink.shape
+    longest = 0
+    for step in range(-1, 2, 2):
+        x, middle, gap, clear = start, row, 0, 0
+        while 0 <= x < width and gap <= widest_gap:
+            gap += 1
+            for attempt in range(3):
+                top = int(middle + 0.9 * ((attempt + 1) % 3 - 1))
+                if 0 <= top < height and ink[top, x]:
+                    bottom = top
+                    while top > 0 and ink[top - 1, x]:
+                        top -= 1
+                    while bottom < height and ink[bottom, x]:
+                        bottom += 1
+                    spans[0, x], spans[1, x], gap = top, bottom, 0
+                    drift = (top + bottom) / 2 - middle
+                    is_clear = abs(drift) + (bottom - top - thickness) / 2 <= 1.5
+                    clear = clear + 1 if is_clear else 0
+                    longest = max(longest, clear)
+                    middle += is_clear * drift / 32  # paper is never quite flat
+                    break
+            x += step
+    return longest
 
 
 @kernel
