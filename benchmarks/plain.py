@@ -1,4 +1,4 @@
-"""Plain, slow versions of the compiled kernels. Tests check the kernels against them, and benchmarks time both."""
+"""Plain, slow versions of the compiled kernels, for tests to check against and benchmarks to time."""
 
 import numpy as np
 from hmmlearn.base import BaseHMM

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from benchmarks import plain
+from PIL import Image
 from skimage.transform import radon as skimage_radon
 
 from paraph.features.radon import line_histogram, projection_weights, summarise
@@ -16,9 +17,17 @@ def line(degrees, width, size=151):
 
 
 def test_the_kernel_agrees_with_a_full_search():
+    assert_agrees([sample_inks(writer, 1)[0].pixels > 127 for writer in range(2)])
+
+
+def test_the_kernel_agrees_with_a_full_search_on_real_signatures(shared_data):
+    files = [shared_data / name for name in ("cedar/w001/g01.png", "hindi/w001/g01.tif")]
+    assert_agrees([np.array(Image.open(file).convert("L")) < 128 for file in files])
+
+
+def assert_agrees(signatures):
     matrix = plain.projection_matrix()
-    for writer in range(2):
-        inked = sample_inks(writer, 1)[0].pixels > 127
+    for inked in signatures:
         fast, full = line_histogram(inked), plain.full_search(inked, matrix)
         assert fast.sum() == pytest.approx(full.sum(), rel=0.01)
         for groups, degrees in (PAPERS_GROUPS, 5), ([[width] for width in range(1, 7)], 3):

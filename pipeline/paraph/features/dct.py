@@ -35,8 +35,8 @@ def stroke_width(inked: Pixels) -> float:
 def scan(pixels: Pixels, frame_width: float, order: int) -> tuple[Floats, Floats]:
     """The frames from right to left, and from top to bottom, each as (frames, order * order) coefficients.
 
-    A frame is `frame_width` stroke widths wide and overlaps the next by half. Its coefficients are relative to
-    the whole signature's share of ink, so that neither the pen nor the size moves them much.
+    A frame is `frame_width` stroke widths wide and overlaps the next by half. Its coefficients are relative
+    to the whole signature's share of ink, so that neither the pen nor the size moves them much.
     """
     inked = clean(pixels)
     stride = frame_width * stroke_width(inked) / 2
@@ -47,8 +47,8 @@ def scan(pixels: Pixels, frame_width: float, order: int) -> tuple[Floats, Floats
 def memberships(frames: Floats, codebook: Floats, fuzziness: float) -> Floats:
     """Each frame's fuzzy c-means membership of each word, (frames, words). A row sums to 1."""
     distances = np.square(frames[:, None] - codebook).sum(axis=2) + 1e-12
-    weights: Floats = (distances.min(axis=1, keepdims=True) / distances) ** (1 / (fuzziness - 1))
-    return weights / weights.sum(axis=1, keepdims=True)
+    weights = (distances.min(axis=1, keepdims=True) / distances) ** (1 / (fuzziness - 1))
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
 def _frames(image: Floats, stride: float, order: int) -> Floats:

@@ -19,7 +19,7 @@ _POOLING = 0.6  # the standard deviation of a grid point's neighbourhood, in gri
 def gabor_grid(
     pixels: Pixels, size: int, wavelengths: tuple[int, ...], orientations: int, grid: int
 ) -> Floats:
-    """A unit vector of the filters' magnitudes at each grid point: (grid, grid, orientations, wavelengths), flat.
+    """The filters' magnitudes, (grid, grid, orientations, wavelengths), flattened to a unit vector.
 
     `wavelengths` are in pixels of the normalised square, whose side is `size`.
     """

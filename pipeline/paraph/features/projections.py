@@ -9,7 +9,7 @@ _RADIUS = 40  # pixels: the ink's root mean square distance from its centroid, o
 _SPAN = 5.0  # standard deviations that a projection covers
 # A projection's scale is this much its own spread, and the rest the whole signature's. So length and height
 # still count, but their natural variation does not drown the strokes.
-_OWN_SPREAD = 0.75
+_OWN_SPREAD = 0.65
 _BLUR = 0.7  # offsets
 
 

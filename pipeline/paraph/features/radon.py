@@ -30,7 +30,7 @@ def line_histogram(
     """How many windows of `inked` (height, width) hold a line of each width and angle, as (6, 180).
 
     A window's line is its highest Radon peak, if that is above `validity` times the window's size. Its width
-    is the number of offsets around the peak that reach `level` times the peak; the last row counts 6 and more.
+    is the number of offsets around the peak above `level` times the peak; the last row counts 6 and more.
     Angles are degrees anticlockwise from the horizontal.
     """
     paper = with_margin(inked, window)
@@ -63,7 +63,7 @@ def line_histogram(
 
 
 def summarise(histogram: Counts, width_groups: Sequence[Sequence[int]], degrees: int) -> Floats:
-    """The feature vector: widths (from 1) summed in groups and angles in bins of `degrees`, over the maximum."""
+    """Widths (from 1) summed in groups and angles in bins of `degrees`, over the maximum."""
     grouped = np.array([histogram[np.subtract(group, 1)].sum(axis=0) for group in width_groups])
     vector = np.add.reduceat(grouped, np.arange(0, ANGLES, degrees), axis=1).ravel()
     normalised: Floats = (vector / max(vector.max(), 1)).astype(np.float32)
@@ -71,12 +71,12 @@ def summarise(histogram: Counts, width_groups: Sequence[Sequence[int]], degrees:
 
 
 def with_margin(inked: NDArray[np.bool_], window: int) -> NDArray[np.uint8]:
-    """Add half a window of paper all round, so that the outermost strokes pass through windows' centres too."""
+    """Add half a window of paper all round, so that the outermost strokes cross windows' centres too."""
     return np.pad(inked, window // 2).astype(np.uint8)
 
 
 def projection_weights(window: int, degrees: NDArray[np.int64], reach: int) -> Floats:
-    """What each pixel under the circular mask adds at offsets -reach to reach: (window, window, angles, offsets)."""
+    """What each pixel of the circle adds at offsets -reach to reach: (window, window, angles, offsets)."""
     points = (np.arange(window * _SAMPLES) + 0.5) / _SAMPLES - window / 2
     inside = np.hypot(points[:, None], points) < window / 2
     mask = inside.reshape(window, _SAMPLES, window, _SAMPLES).mean(axis=(1, 3), dtype=np.float32)
@@ -93,9 +93,10 @@ def projection_weights(window: int, degrees: NDArray[np.int64], reach: int) -> F
 @lru_cache(maxsize=2)
 def _tables(window: int, reach: int) -> tuple[Table, Table]:
     """The prefix tables of the first search's angles, and of every angle from one stride below 0 on."""
-    weights = projection_weights(window, np.arange(-_STRIDE, ANGLES), reach)
     fine = np.zeros((window, window + 1, _STRIDE + ANGLES, 2 * reach + 2), np.int16)
-    fine[:, 1:, :, :-1] = np.rint(weights.cumsum(axis=1) * _ONE_PIXEL)
+    for first in range(0, _STRIDE + ANGLES, _STRIDE):  # a few angles at a time, to bound the memory
+        weights = projection_weights(window, np.arange(first - _STRIDE, first), reach)
+        fine[:, 1:, first : first + _STRIDE, :-1] = np.rint(weights.cumsum(axis=1) * _ONE_PIXEL)
     coarse = fine[:, :, _STRIDE::_STRIDE].copy()
     prefixes = window * (window + 1)
     return coarse.reshape(prefixes, -1), fine.reshape(prefixes, -1)

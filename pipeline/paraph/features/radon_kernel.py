@@ -1,7 +1,7 @@
 """The local Radon transform's inner loops.
 
-A window's ink is a few runs in each row, and the transform is linear. So a table holds the projections of every
-row's prefixes, in fixed point, and a run costs one subtraction of two table rows however long it is.
+A window's ink is a few runs in each row, and the transform is linear. So a table holds the projections of
+every row's prefixes, in fixed point, and a run costs one subtraction of two table rows however long it is.
 """
 
 import numpy as np
@@ -45,7 +45,7 @@ def find_peaks(
 ) -> None:
     """Write each window's highest projection into `peaks` (n, 3), as its height, angle and width.
 
-    `windows` (n, 3) holds tops, lefts and the first of the `angles` to search. An angle has `offsets` columns.
+    `windows` (n, 3) holds tops, lefts and the first of the `angles` to search. Each has `offsets` columns.
     """
     runs = np.empty((window * window, 2), np.int32)
     sums = np.empty(angles * offsets, np.int16)

@@ -107,7 +107,7 @@ def _score(model: Arrays, features: Arrays) -> float:
     for direction in _DIRECTIONS:
         seen = features[direction].astype(np.float32)
         total += chain_log_likelihood(model[f"{direction}_jumps"], model[f"{direction}_emissions"], seen)
-        # What states made for these very frames would give: frames between words are unlikely under any model.
+        # Take off what a perfect fit would give: frames between two words are unlikely under any model.
         total -= float(np.log(np.square(seen).sum(axis=1)).sum())
         frames += len(seen)
     return total / frames

@@ -23,7 +23,7 @@ class BandedHmm(BaseHMM):  # type: ignore[misc]
     ring: ClassVar[bool]
 
     def __init__(self, emissions: Floats, longest_jump: int, pace: float, rounds: int) -> None:
-        """Start from `emissions` (states, d), moving on `pace` states a frame, and train for `rounds` at most."""
+        """Start from `emissions` (states, d), moving on `pace` states a frame, for `rounds` at most."""
         states = len(emissions)
         super().__init__(states, n_iter=rounds, params="t", init_params="", implementation="scaling")
         self.emissions_ = np.asarray(emissions, np.float64)
@@ -82,7 +82,7 @@ class BandedHmm(BaseHMM):  # type: ignore[misc]
 
 
 class Chain(BandedHmm):
-    """From the first state to the last, over membership vectors. `emissions_` are the chances of each word."""
+    """From the first state to the last, over membership vectors. `emissions_` are the words' chances."""
 
     ring = False
 
@@ -119,7 +119,7 @@ class Ring(BandedHmm):
 
     def _emitted(self, frames: Floats, likelihood: Floats, posteriors: Floats) -> Floats:
         # The floor in the recursions gives every state some weight.
-        return posteriors.T @ frames / posteriors.sum(axis=0)[:, None]
+        return np.asarray(posteriors.T @ frames / posteriors.sum(axis=0)[:, None])
 
     def _do_mstep(self, stats: Statistics) -> None:
         super()._do_mstep(stats)

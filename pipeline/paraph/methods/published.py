@@ -28,7 +28,7 @@ class Published(Method):
 
     def gather(self, writers: Sequence[Sequence[Specimen]]) -> Arrays:
         vectors = [self.vector(specimens[0][0]) for specimens in writers]
-        return {"centre": np.mean(vectors, axis=0, dtype=np.float32)}
+        return {"centre": np.array(vectors, np.float32).mean(axis=0)}
 
     def outline(self, cohort: Arrays, features: Arrays) -> Floats:
         centred = self.vector(features) - cohort["centre"]

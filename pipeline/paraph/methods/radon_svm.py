@@ -87,7 +87,8 @@ class RadonSvm(OneAgainstAll):
             self._rival_decisions(cohort, one)[model["rivals"]].max(initial=-np.inf) for one in features
         ]
         scores: Floats = np.minimum(super().score(cohort, model, features), np.negative(strongest))
-        return scores
+        # Without a single line there is nothing to compare, even if the references have none either.
+        return np.where([one["lines"].any() for one in features], scores, np.minimum(scores, -1))
 
     def _rival_decisions(self, cohort: Arrays, features: Arrays) -> Floats:
         similarity = svm.rbf(self.vector(features)[None], cohort["vectors"], cohort["gamma"].item())[0]

@@ -15,22 +15,22 @@ from paraph.methods.parameters import check_number
 from paraph.methods.published import Published
 from paraph.types import Arrays, Floats
 
-_USUAL_MISFIT = 0.2  # of a genuine frame, over sharpness squared: a writer's spread starts from it
-_SPREAD_POWER = 0.55  # a few references tell a writer's spread only roughly, so it counts in part
+_USUAL_MISFIT = 0.18  # of a genuine frame, over sharpness squared: a writer's spread starts from it
+_SPREAD_POWER = 0.6  # a few references tell a writer's spread only roughly, so it counts in part
 _OUTLINE_HARMONICS = 4
 
 
 @dataclass(frozen=True)
 class RingHmm(Published):
-    """The score is minus the log of a signature's misfit, relative to the references' own. Turning keeps it."""
+    """The score is minus the log of a signature's misfit, relative to the references' own."""
 
     name: ClassVar[str] = "ring-hmm"
 
     #: Projections in a full turn, and values in each.
     angles: int = 64
     offsets: int = 64
-    states: int = 32
-    longest_jump: int = 1
+    states: int = 64
+    longest_jump: int = 2
     #: The length of an observation, in standard deviations of a state. Higher lets shape outweigh pace.
     sharpness: float = 5.0
     #: Of Baum-Welch, at most.
@@ -73,7 +73,7 @@ class RingHmm(Published):
         )
         ring.fit_sequences(sequences)
         model = {"jumps": ring.jumps.astype(np.float32), "emissions": ring.emissions_.astype(np.float32)}
-        # The model spends one reference's worth of misfit on fitting them, and the usual misfit stands in for it.
+        # Fitting hides one reference's worth of misfit, and the usual misfit stands in for it.
         misfit = _USUAL_MISFIT * self.sharpness**2 + sum(_misfit(model, frames) for frames in sequences)
         return model | {"spread": np.array([misfit / len(sequences)])}
 
