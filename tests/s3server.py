@@ -31,7 +31,7 @@ class S3Server:
     def __init__(self, folder):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.ports = dict(zip(("master", "volume", "filer", "s3"), _free_ports(4), strict=True))
+        self.ports = dict(zip(("master", "volume", "filer", "s3"), free_ports(4), strict=True))
         self.endpoint = f"http://127.0.0.1:{self.ports['s3']}"
         #: All that a client process needs, with nothing left to look up elsewhere.
         self.env = {
@@ -51,7 +51,7 @@ class S3Server:
         self.stop()
 
     def start(self):
-        """Return once the bucket takes writes."""
+        """Return once the bucket answers. SeaweedFS may still hold the next write back for 15 seconds."""
         identity = {
             "name": KEY,
             "credentials": [{"accessKey": KEY, "secretKey": SECRET}],
@@ -104,14 +104,14 @@ class S3Server:
             with suppress(botocore.exceptions.BotoCoreError, botocore.exceptions.ClientError):
                 if not client.list_buckets().get("Buckets"):
                     client.create_bucket(Bucket=BUCKET)
-                client.put_object(Bucket=BUCKET, Key="ready", Body=os.urandom(100_000))
+                client.put_object(Bucket=BUCKET, Key="ready", Body=b"ready")
                 client.delete_object(Bucket=BUCKET, Key="ready")
                 return
             time.sleep(0.2)
         raise RuntimeError(f"SeaweedFS did not start:\n{(self.folder / 'weed.log').read_text()[-2000:]}")
 
 
-def _free_ports(count):
+def free_ports(count):
     """Ports that, with their twins, lie below those that the system hands to clients."""
     for _ in range(100):
         ports = random.SystemRandom().sample(range(12_000, 22_000), count)

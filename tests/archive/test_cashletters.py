@@ -1,6 +1,7 @@
 import base64
 import csv
 import datetime
+import io
 import struct
 from decimal import Decimal
 
@@ -50,7 +51,7 @@ def join(records, framing=">I"):
 
 
 def parse(data, kind=Item):
-    records = RecordReader(lambda offset, length: data[offset : offset + length], len(data), Framing.of(data))
+    records = RecordReader(io.BytesIO(data), Framing.of(data))
     return [found for found in CashLetter("letter", "").items(records) if isinstance(found, kind)]
 
 

@@ -1,7 +1,11 @@
+import errno
+import io
 import shutil
 import threading
 from unittest import mock
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import s3fs
 
@@ -64,6 +68,28 @@ def test_neighbouring_fronts_take_one_request(listing, bucket, reads):
     before = reads()
     assert list(fetch(items)) == FRONTS
     assert reads() == before + 1
+
+
+def test_a_parquet_manifest(listing, bucket):
+    table = io.BytesIO()
+    pq.write_table(pa.table({"path": ["../scans/ann/a.tif"], "writer": ["007"]}), table)
+    (bucket / ".lists/all.parquet").write(table.getvalue())
+    assert list(fetch(listing(bucket / ".lists/all.parquet"))) == [FILES["ann/a.tif"]]
+
+
+def test_listing_and_fetching_outlast_dropped_connections(listing, bucket, monkeypatch):
+    expected = listing(bucket / "letters")
+    real, dropped = s3fs.S3FileSystem._call_s3, set()
+
+    async def flaky(*arguments, **options):
+        if (request := (arguments[1], options.get("Range"))) not in dropped:
+            dropped.add(request)
+            raise ConnectionResetError(errno.ECONNRESET, "reset")
+        return await real(*arguments, **options)
+
+    monkeypatch.setattr(s3fs.S3FileSystem, "_call_s3", flaky)
+    assert listing(bucket / "letters") == expected
+    assert list(fetch(expected)) == FRONTS
 
 
 def test_the_size_limit_holds_without_a_stamp(bucket, monkeypatch):

@@ -79,6 +79,7 @@ def _serve(request: _Request, read_remote: _Reader) -> Sequence[bytes | Unreadab
         failure = Unreadable("The file is missing.", passing=True)
     except Exception as error:  # Each cloud's client has errors of its own.
         failure = Unreadable(f"The file cannot be read: {cause_of(error)}.", passing=True)
+        failure.__cause__ = error
     else:
         return [_cut(data, item, request.start) for item in request.items]
     return [failure] * len(request.items)

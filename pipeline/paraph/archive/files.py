@@ -1,15 +1,13 @@
 """What one file holds: an image, the items of a cash letter, or nothing to check."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import IO
 
 from paraph.archive.cashletters import CashLetter
 from paraph.archive.entries import cause_of
 from paraph.archive.formats import HEAD_BYTES, IMAGE_SUFFIXES, is_image, suffix
 from paraph.archive.items import Item, Listed, PassedOver
-from paraph.archive.limits import MEGABYTE
-from paraph.archive.records import Framing, Read, RecordReader
+from paraph.archive.records import Framing, RecordReader
+from paraph.archive.streams import open_stream
 from paraph.errors import ParaphError
 from paraph.patience import patient
 from paraph.places import Place
@@ -22,7 +20,6 @@ _CLUTTER_NAMES = frozenset(["__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume
 #: A file of such a name that is no cash letter has been damaged, and must not pass as a note.
 CASH_LETTER_SUFFIXES = frozenset(["x9", "x937", "937", "icl"])
 _MARKER_NAMES = frozenset(["_SUCCESS", "Icon\r"])
-_REMOTE_BLOCK_BYTES = 8 * MEGABYTE
 
 
 def is_hidden(name: str) -> bool:
@@ -85,34 +82,7 @@ def _is_text(head: bytes) -> bool:
 
 def _list_cash_letter(place: Place, stamp: str, framing: Framing) -> Iterator[Listed]:
     try:
-        with _open(place) as file:
-            size = file.seek(0, 2)
-
-            def read(offset: int, length: int) -> bytes:
-                file.seek(offset)
-                return file.read(length)
-
-            records = RecordReader(read if place.is_local else _patiently(read), size, framing)
-            yield from CashLetter(place.url, stamp).items(records)
+        with open_stream(place) as file:
+            yield from CashLetter(place.url, stamp).items(RecordReader(file, framing))
     except Exception as error:  # Each cloud's client has errors of its own.
         raise ParaphError(f"Cannot read the cash letter {place}: {cause_of(error)}.") from error
-
-
-def _patiently(read: Read) -> Read:
-    """Nearly every read is served from the buffer, so retrying is set up only after a failure."""
-
-    def call(offset: int, length: int) -> bytes:
-        with suppress(Exception):
-            return read(offset, length)
-        return patient(read)(offset, length)
-
-    return call
-
-
-def _open(place: Place) -> IO[bytes]:
-    file: IO[bytes] = (
-        open(place.url, "rb")  # noqa: PTH123, SIM115
-        if place.is_local
-        else patient(place.fs.open)(place.path, "rb", block_size=_REMOTE_BLOCK_BYTES, cache_type="readahead")
-    )
-    return file

@@ -1,15 +1,14 @@
 """Splits an X9.37 / X9.100-187 file into records, skipping over images and finding its way after damage."""
 
+import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import IO, Literal, NamedTuple
 
 from paraph.archive.limits import MAX_RECORD_BYTES
 
 IMAGE_DATA = "52"
-#: Takes an offset and a length, and gives those bytes of the file.
-Read = Callable[[int, int], bytes]
 
 _USUAL_LENGTH = 80
 _PREFIX = 4
@@ -66,8 +65,9 @@ class Framing:
 class RecordReader:
     """Iterates over the records of a file, holding one at a time and never an image."""
 
-    def __init__(self, read: Read, size: int, framing: Framing) -> None:
-        self._read, self._size, self._codec, self._order = read, size, framing.codec, framing.order
+    def __init__(self, file: IO[bytes], framing: Framing) -> None:
+        self._file, self._size = file, file.seek(0, io.SEEK_END)
+        self._codec, self._order = framing.codec, framing.order
         line_end = _LINE_ENDS[self._codec]
         self._line_end = re.compile(line_end + rb"|\Z")
         before = re.escape(framing.usual_prefix) if self._order else line_end
@@ -140,6 +140,10 @@ class RecordReader:
         """Image bytes can look like the start of a record, but not like a whole one."""
         found = (self._prefixed if self._order else self._line)(position)
         return found is not None and len(found[0].text) >= _USUAL_LENGTH and found[0].text.isprintable()
+
+    def _read(self, offset: int, length: int) -> bytes:
+        self._file.seek(offset)
+        return self._file.read(length)
 
 
 def _has_type(text: str) -> bool:

@@ -5,13 +5,15 @@ import io
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from decimal import Decimal
 from itertools import chain, islice
 from typing import IO, Any, NamedTuple
 
+from paraph.archive.entries import cause_of
 from paraph.archive.limits import MAX_LINE_CHARACTERS
+from paraph.archive.streams import open_stream
 from paraph.errors import ParaphError
 from paraph.places import Place, redact
 
@@ -80,10 +82,10 @@ class Spreadsheet:
         absent = [names for names in self._required if present.isdisjoint(names)]
         return [" or ".join(f"`{name}`" for name in names) for names in absent]
 
-    def _lines(self) -> Any:
+    def _lines(self) -> Generator[tuple[int, Sequence[str]], None, None]:
         """The header, then every row."""
         try:
-            with self.place.fs.open(self.place.path, "rb") as file:
+            with open_stream(self.place) as file:
                 magic = file.read(4)
                 file.seek(0)
                 if magic in (b"PK\3\4", b"\xd0\xcf\x11\xe0"):
@@ -98,8 +100,10 @@ class Spreadsheet:
                 f"{self.place} is not {self._encoding.removesuffix('-sig')} text. Save it as CSV UTF-8, "
                 "or name its encoding, such as --encoding cp1252 or --encoding utf-16."
             ) from error
-        except OSError as error:
-            raise ParaphError(f"Cannot read {self.place}: {error}") from error
+        except ParaphError:
+            raise
+        except Exception as error:  # Each cloud's client has errors of its own.
+            raise ParaphError(f"Cannot read {self.place}: {cause_of(error)}.") from error
 
     def _csv_lines(self, file: IO[bytes]) -> _Lines:
         lines = self._bounded(io.TextIOWrapper(file, self._encoding, newline=""))
