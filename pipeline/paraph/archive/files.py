@@ -35,7 +35,7 @@ def _why_no_item(name: str) -> str | None:
     if is_hidden(name):
         return "a hidden or system file"
     if suffix(name) in TABLE_SUFFIXES:
-        return "a table; to use it as a manifest, name the file itself"
+        return "a table (a manifest only if named itself)"
     if suffix(name) in _CLUTTER_SUFFIXES or name in _MARKER_NAMES:
         return "not an image"
     return None
