@@ -13,25 +13,22 @@ from paraph.types import Box, Pixels
 _SHORTEST_BAR, _LONGEST_BAR = 14, 110
 _WIDEST_SPACE = 18
 _SHORTEST_BARCODE = 70
-#: Rows in which the bars of a barcode have the very same ends.
-_EVEN_ROWS = 14
+#: Rows in which the bars of a barcode have nearly the same ends.
+_EVEN_ROWS = 16
 
 
 def barcodes(runs: Table) -> Iterator[Box]:
     """Upright stacks of level bars that all start and end together, among an image's horizontal runs."""
     rows, starts, ends, _ = runs[:, runs[2] - runs[1] >= _SHORTEST_BAR]
-    shapes, counts = np.unique((starts << 16 | ends)[ends - starts <= _LONGEST_BAR], return_counts=True)
-    done: list[int] = []
-    for shape in shapes[
-        np.argsort(-counts, kind="stable")[: min(8, np.count_nonzero(counts >= _EVEN_ROWS))]
-    ].tolist():
-        x0, x1 = divmod(shape, 1 << 16)
-        if any(abs(x0 - other) <= 3 for other in done):
-            continue
-        done.append(x0)
-        left, right = np.abs(starts - x0) <= 2, np.abs(ends - x1) <= 2
+    shapes = (starts // 3 << 16 | ends // 3)[ends - starts <= _LONGEST_BAR]
+    shapes, counts = np.unique(shapes, return_counts=True)
+    commonest = np.argsort(-counts, kind="stable")[:6]
+    for shape in shapes[commonest[counts[commonest] >= _EVEN_ROWS]].tolist():
+        x0, x1 = (3 * third + 1 for third in divmod(shape, 1 << 16))
+        slack = 2 + (x1 - x0) // 20
+        left, right = np.abs(starts - x0) <= slack, np.abs(ends - x1) <= slack
         # A stroke may run into one end of a bar.
-        bars = rows[(left & (ends >= x1 - 2)) | (right & (starts <= x0 + 2))]
+        bars = rows[(left & (ends >= x1 - slack)) | (right & (starts <= x0 + slack))]
         for stack in np.split(bars, 1 + np.flatnonzero(np.diff(bars) > _WIDEST_SPACE)):
             y0, y1 = int(stack[0]), int(stack[-1]) + 1
             if y1 - y0 < _SHORTEST_BARCODE or len(stack) < 0.25 * (y1 - y0):
@@ -39,8 +36,8 @@ def barcodes(runs: Table) -> Iterator[Box]:
             # The stems of tall print are as even, but have other ink between them.
             _, firsts, lasts, _ = runs[:, slice(*runs[0].searchsorted((y0, y1)))]
             ink = (np.minimum(lasts, x1) - np.maximum(firsts, x0)).clip(0).sum()
-            if len(stack) * (x1 - x0) >= 0.72 * ink:
-                yield Box(max(0, x0 - 2), max(0, y0 - 2), x1 + 2, y1 + 2)
+            if len(stack) * (x1 - x0) >= (0.55 if y1 - y0 > 2 * _SHORTEST_BARCODE else 0.75) * ink:
+                yield Box(max(0, x0 - slack), max(0, y0 - 2), x1 + slack, y1 + 2)
 
 
 def without_blots(writing: Pixels, pen: float) -> Pixels:

@@ -16,17 +16,19 @@ def free_glyphs(marks: Marks, lines: list[Line]) -> Choice:
         x0, y0, x1, y1 = line.box
         height = y1 - y0
         printed[line.glyphs[marks.y0[line.glyphs] >= y0 - 2]] = True
-        level = (marks.y0 >= y0 - 2) & (marks.y1 <= y1 + 2)
-        like = marks.area <= (1.3 * line.stroke + 0.3) * marks.length
+        # A band is as tall as its small letters, and a row of glyphs as its tallest.
+        rise = 2 if len(line.glyphs) else 0.55 * height + 1
+        sized = (
+            (marks.y0 >= y0 - rise) & (marks.y0 < y1) & (marks.y1 > y0) & (marks.y1 <= y1 + 0.5 * height + 1)
+        )
+        standing = sized & (np.abs(marks.y1 - y1) <= 1)
+        like = sized & (marks.area <= (1.3 * line.stroke + 0.3) * marks.length)
         # Descenders, and glyphs beyond the ends that ran together or fell apart.
-        hanging = (marks.y0 >= y0 - 2) & (marks.y0 < y1 - 2) & (marks.y1 <= y1 + 0.45 * height) & like
-        if not len(line.glyphs):  # the band is as tall as the small letters
-            rising = (marks.y0 >= y0 - 0.55 * height - 1) & (marks.y0 < y1 - 2) & (marks.y1 > y0 + 2)
-            hanging = rising & (marks.y1 <= y1 + 0.5 * height + 1) & like
+        outer = standing | (like & ((marks.width <= 2 * height) | (height < 15)))
+        inner = like | standing | (sized & (marks.y1 <= y1 + 2))
         while True:
-            near = (marks.x1 >= x0 - 0.7 * height) & (marks.x0 <= x1 + 0.7 * height)
-            within = (marks.x0 >= x0) & (marks.x1 <= x1)
-            joining = ((near & hanging) | (within & level)) & ~printed
+            near = (marks.x1 >= x0 - 0.8 * height) & (marks.x0 <= x1 + 0.8 * height)
+            joining = ((near & outer) | (inner & (marks.x0 >= x0 - 2) & (marks.x1 <= x1 + 2))) & ~printed
             if not joining.any():
                 break
             printed |= joining

@@ -5,7 +5,7 @@ import numpy as np
 
 from paraph.ink import levels
 from paraph.ink.lettering import glyph_rows
-from paraph.ink.marks import Marks
+from paraph.ink.marks import Indices, Marks
 from paraph.types import Pixels
 
 #: A mark smaller than this many square stroke widths is dust, unless it lies by a stroke.
@@ -16,6 +16,10 @@ _STRAY = 0.02
 _REACH = 0.2
 #: Aligned glyphs that no hand writes by chance.
 _CAPTION = 7
+#: A signature has a mark of at least this share of its size.
+_SCATTERED = 0.07
+#: Writing leaves gaps: a bold pen and its soft edges cover less of a signature's outline than this.
+_BLOT = 0.8
 
 
 def without_dust(ink: Pixels) -> Pixels:
@@ -42,21 +46,43 @@ def is_on_a_form(marks: Marks) -> bool:
         ink = cv2.dilate(marks.paint(marks.area > 0), levels.block(1, 5))
         if ink.all(axis=1).any():
             return True
-    return len(marks) > _CAPTION and any(len(line.glyphs) >= _CAPTION for line in glyph_rows(marks, []))
+    if len(marks) <= _CAPTION:
+        return False
+    return any(
+        len(line.glyphs) >= _CAPTION and line.box.y1 - line.box.y0 >= 9 for line in glyph_rows(marks, [])
+    )
 
 
-def count_specimens(marks: Marks) -> int:
-    """How many signatures stand one above another. Two lines that stand close are one signature."""
+def why_not_one_signature(marks: Marks) -> str:
+    """Why an image without print is no crop, or "" if it is one."""
     if len(marks) < 2:
-        return len(marks)
-    order = np.argsort(marks.y0)
-    tops, feet = marks.y0[order], np.maximum.accumulate(marks.y1[order])
-    firsts = np.flatnonzero(np.r_[True, tops[1:] > feet[:-1]])
-    heights = np.maximum.reduceat(feet, firsts) - tops[firsts]
-    ink = np.add.reduceat(marks.length[order], firsts)
+        return ""
+    solid = marks.area >= 0.1 * _STRAY * marks.area.sum()
+    x0, y0, x1, y1 = marks.box(solid | (marks.area == marks.area.max()))
+    if np.maximum(marks.width, marks.height).max() < _SCATTERED * max(x1 - x0, y1 - y0):
+        return "it has only small, scattered marks"
+    rows = _count_rows(marks, solid.nonzero()[0]) if solid.any() else 1
+    return f"it has {rows} rows of writing" if rows > 1 else ""
+
+
+def _count_rows(marks: Marks, index: Indices) -> int:
+    """How many specimens stand one above another. Two lines that stand close are one signature."""
+    index = index[np.argsort(marks.y0[index])]
+    tops, feet = marks.y0[index], np.maximum.accumulate(marks.y1[index])
+    firsts = np.flatnonzero(np.r_[True, tops[1:] - feet[:-1] > 0.15 * marks.height.max()])
+    tops, feet, ink = (
+        tops[firsts],
+        np.maximum.reduceat(feet, firsts),
+        np.add.reduceat(marks.length[index], firsts),
+    )
+    heights = feet - tops
     rows = np.flatnonzero((ink >= 0.4 * ink.max()) & (heights >= 0.4 * heights.max()))
-    if len(rows) == 2:
-        first, second = rows
-        gap = tops[firsts[second]] - tops[firsts[first]] - heights[first]
-        return 1 + int(gap > 0.5 * heights[rows].mean())
-    return len(rows)
+    if len(rows) == 2 and tops[rows[1]] - feet[rows[0]] < 0.7 * heights[rows].mean():
+        return 1
+    return max(1, len(rows))
+
+
+def is_blot(ink: Pixels) -> bool:
+    """Whether the ink nearly fills its outline, as a smudge or a single dash does."""
+    outlines, _ = cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return bool(cv2.countNonZero(ink) > _BLOT * cv2.contourArea(cv2.convexHull(np.concatenate(outlines))))

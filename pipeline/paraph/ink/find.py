@@ -6,10 +6,9 @@ import numpy as np
 
 from paraph.errors import Unreadable
 from paraph.ink import levels
-from paraph.ink.crop import count_specimens, is_on_a_form, without_dust
+from paraph.ink.crop import is_blot, is_on_a_form, why_not_one_signature, without_dust
 from paraph.ink.form import lift_signature
 from paraph.ink.handwriting import Field
-from paraph.ink.marks import Marks
 from paraph.ink.page import FAINTEST_PRINT, Page, survey
 from paraph.ink.pose import Pose
 from paraph.ink.signature import Finding, Ink, Layout
@@ -27,8 +26,6 @@ _BOX_SIZES = 300, 900
 _CONTEXT = 100
 #: In pixels: the longest side of stored ink, of the smallest signature that can be judged, and of a speck.
 _LARGEST, _SMALLEST, _SPECK = 1000, 48, 20
-#: A mark that is not this many times longer than thick is a blot.
-_BLOT = 8
 
 _NEITHER = "the image is neither a cheque nor one cropped signature: {}. Give the signature's box or region"
 
@@ -66,10 +63,8 @@ def find_signature(
         return Finding(
             "other", problem="poor-image", detail=_NEITHER.format("it has print, and another shape")
         )
-    if (specimens := count_specimens(page.marks)) > 1:
-        return Finding(
-            "other", problem="poor-image", detail=_NEITHER.format(f"it has {specimens} rows of writing")
-        )
+    if reason := why_not_one_signature(page.marks):
+        return Finding("other", problem="poor-image", detail=_NEITHER.format(reason))
     if is_on_a_form(page.marks):
         return _from_box(grey, page, grey.box, trace)
     return _from_crop(grey, page, trace)
@@ -144,8 +139,7 @@ def _finding(layout: Layout, dark: View, trace: Trace, if_blank: str) -> Finding
     side = max(ink.pixels.shape)
     if not pen or side < _SPECK:
         return Finding(layout, problem="unsigned", detail=if_blank)
-    marks = Marks(ink.pixels)
-    if marks.length.sum() < _BLOT * marks.stroke(marks.area > 0):
+    if is_blot(ink.pixels):
         return Finding(layout, problem="unsigned", detail="there is a smudge, but no writing")
     if pen < FAINTEST_PRINT:
         return Finding(layout, problem="poor-image", detail="the signature is too faint to judge")

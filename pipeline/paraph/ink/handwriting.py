@@ -10,13 +10,13 @@ from paraph.ink.view import share_of
 from paraph.types import Box, Pixels
 
 # All in pixels at 200 dpi.
-_SPECK = 6
+_SPECK, _CRUMB = 6, 14
 #: Marks this close, across and down, belong to one word.
 _WORD_GAP = (14, 7)
 #: The widest space between a signature's words, and before one of its dots or dashes.
 _SPACE, _SMALL_SPACE = 190, 35
-#: A signature's least path of the pen, and its least width or height.
-_SHORTEST_PATH, _LEAST_SIZE = 120, 50
+#: A signature's least path of the pen. It is also wider or taller than a printed word.
+_SHORTEST_PATH, _CAPTION_SIZE = 120, (135, 36)
 #: A writer's headline or underline is not both this long and dead straight.
 _SHORTEST_RULE = 170
 _MOST_MARKS = 800
@@ -60,10 +60,15 @@ def pick_signature(marks: Marks, ink: Pixels, printed: Choice, rules: list[Box],
     chosen[words.marks_of(words.signature(field))] = True
     if not chosen.any():
         return chosen
-    # Crumbs of worn print are finer than the pen.
-    pen = marks.stroke(chosen)
-    small = np.maximum(marks.width, marks.height) < 26
-    return chosen & ~(small & (marks.area < 0.5 * pen * marks.length) & (pen > 2.8))
+    pen, stroke, low = marks.stroke(chosen), marks.area / marks.length, marks.height <= 24
+    # Small print is finer than the pen where it is worn, and coarser where it ran together.
+    worn = (marks.width <= 24) & (stroke < 0.5 * pen) & (pen > 2.8)
+    clotted = (
+        (marks.width >= max(14, 3 * pen))
+        & (marks.height > 2 * pen)
+        & (marks.area > 0.55 * marks.width * marks.height)
+    )
+    return chosen & ~(low & (worn | clotted))
 
 
 def _other_entries(marks: Marks, rules: list[Box], cheque: Box) -> Choice:
@@ -86,7 +91,7 @@ def _is_icon(marks: Marks, ink: Pixels, index: int) -> bool:
     x0, y0, x1, y1 = marks.box(np.array([index]))
     area, narrow = int(marks.area[index]), min(x1 - x0, y1 - y0)
     stroke, fill = area / marks.length[index], area / ((x1 - x0) * (y1 - y0))
-    if stroke > 9 or (fill > 0.55 and narrow > 26):
+    if (stroke > 9 and fill > 0.4) or (fill > 0.55 and narrow > 26):
         return True
     mask = ink[y0:y1, x0:x1] > 0
     return bool(narrow >= 18 and np.count_nonzero(mask & mask[:, ::-1]) > 0.8 * np.count_nonzero(mask))
@@ -104,19 +109,21 @@ class _Words:
         self._index = index = index[order]
         _, firsts, self._sizes = np.unique(group[order], return_index=True, return_counts=True)
         self.x0, self.y0 = (np.minimum.reduceat(edge[index], firsts) for edge in (marks.x0, marks.y0))
-        self.x1, self.y1, tallest, longest = (
-            np.maximum.reduceat(measure[index], firsts)
-            for measure in (marks.x1, marks.y1, marks.height, marks.length)
+        self.x1, self.y1, tallest = (
+            np.maximum.reduceat(measure[index], firsts) for measure in (marks.x1, marks.y1, marks.height)
         )
         self.length = np.add.reduceat(marks.length[index], firsts)
         self.stroke = np.add.reduceat(marks.area[index], firsts) / self.length
         width, height = self.x1 - self.x0, self.y1 - self.y0
         crowding = self.length / (width * height)
-        #: Large and open, as dirt and small print that ran together are not.
+        crumbs = np.add.reduceat((marks.length * (marks.length < _CRUMB))[index], firsts) / self.length
+        #: Large, open and drawn in strokes, as dirt, patterns and small print that ran together are not.
         self.written = (
             (height >= 22)
+            & (tallest >= 17)
             & (self.length >= np.maximum(50, 0.9 * np.maximum(width, height)))
-            & ((tallest >= 30) | ((tallest >= 17) & (crowding < 0.13)))
+            & (crowding < np.where(tallest >= 30, 0.16, 0.13))
+            & (crumbs < 0.5)
         )
 
     def marks_of(self, words: Choice) -> Indices:
@@ -130,7 +137,8 @@ class _Words:
         weight = self.length * (self.written & placed)
         if field.cheque:  # what is written higher up is an amount
             depth = (y1 - place.y0) / (place.y1 - place.y0)
-            weight = weight * np.clip((depth - 0.25) / 0.25, 0, 1)
+            is_border = (x1 > place.x1) & (y1 > place.y1) & (y1 - y0 > 0.7 * (place.y1 - place.y0))
+            weight = weight * np.clip((depth - 0.25) / 0.25, 0, 1) * ~is_border
         taken = np.zeros(len(x), np.bool_)
         if not weight.any():
             return taken
@@ -152,7 +160,6 @@ class _Words:
             if not (joining & ~taken).any():
                 break
             taken |= joining
-        is_enough = (
-            self.length[taken].sum() >= _SHORTEST_PATH and max(right - left, bottom - top) >= _LEAST_SIZE
-        )
-        return taken & is_enough
+        width, height = right - left, bottom - top
+        is_caption_sized = height < _CAPTION_SIZE[1] and width < _CAPTION_SIZE[0]
+        return taken & (self.length[taken].sum() >= _SHORTEST_PATH and not is_caption_sized)

@@ -13,8 +13,6 @@ _SHORTEST, _TALLEST = 6, 40
 ALIGNED = 1.3
 _STRIP = 5
 _SHORTEST_BAND, _TALLEST_BAND = 40, 28
-#: The share of a band's columns whose ink ends within two rows, at its baseline.
-_SHARP_EDGE = 0.27
 
 
 class Line(NamedTuple):
@@ -26,14 +24,13 @@ class Line(NamedTuple):
     stroke: float
 
 
-def neighbours(marks: Marks, edge: Floats, unit: float | None = 1) -> tuple[Indices, Indices]:
+def neighbours(marks: Marks, edge: Floats, unit: float = 1) -> tuple[Indices, Indices]:
     """Pairs (left, right) of glyph-like marks that stand side by side, with `edge` (one y a mark) aligned.
 
-    `unit` is the image's resolution over 200 dpi, or None if that is not known.
+    `unit` is the image's resolution over 200 dpi.
     """
     height = marks.height
-    shortest, tallest = (0, _TALLEST) if unit is None else (_SHORTEST * unit, _TALLEST * unit)
-    sized = (height >= max(4, shortest)) & (height <= tallest)
+    sized = (height >= max(4, _SHORTEST * unit)) & (height <= _TALLEST * unit)
     glyphs = np.flatnonzero(sized & (marks.width <= 6 * height))
     # Two staggered sets of strips, so that aligned glyphs share a strip in at least one.
     orders = [glyphs[np.lexsort((marks.x0[glyphs], (edge[glyphs] + at) // _STRIP))] for at in (0, _STRIP / 2)]
@@ -44,7 +41,7 @@ def neighbours(marks: Marks, edge: Floats, unit: float | None = 1) -> tuple[Indi
         (np.abs(edge[left] - edge[right]) <= ALIGNED)
         & (taller <= 1.7 * np.minimum(height[left], height[right]))
         & (gap >= -0.2 * taller)
-        & (gap <= 1.5 * taller)
+        & (gap <= 1.8 * taller)
     )
     left, right = np.divmod(np.unique(left[fits] * len(marks) + right[fits]), max(1, len(marks)))
     return left, right
@@ -67,7 +64,8 @@ def glyph_rows(marks: Marks, rules: list[Box]) -> list[Line]:
         ranked = np.sort(tops)
         top = ranked[0] if ranked[0] >= ranked[len(ranked) // 2] - 0.45 * (feet - tops).min() else ranked[1]
         box = Box(x0, int(top), x1, int(np.sort(feet)[len(feet) // 2]))
-        if not _is_written_on_a_rule(box, rules, 22):
+        is_wavy = box.y1 - box.y0 >= 20 and feet.std() > 0.7 and len(glyphs) < 10
+        if not (is_wavy or _is_written_on_a_rule(box, rules, 22)):
             lines.append(Line(box, glyphs, marks.stroke(glyphs)))
     return lines
 
@@ -82,7 +80,7 @@ def squared_bands(mask: Pixels, rules: list[Box]) -> list[Line]:
         )
         if _TALLEST_BAND <= row < len(mask) - 5 and not any(is_known):
             line = _band(mask, Box(x0, row - _TALLEST_BAND, x1, row + 5))
-            if line and not _is_written_on_a_rule(line.box, rules, 15):
+            if line and not _is_written_on_a_rule(line.box, rules, 10):
                 lines.append(line)
     return lines
 
@@ -96,11 +94,16 @@ def _band(mask: Pixels, around: Box) -> Line | None:
     foot = _TALLEST_BAND - 2 + int(fall[_TALLEST_BAND - 2 : _TALLEST_BAND + 1].argmax())
     top = int(fall[: foot - 5].argmin()) + 1
     height = foot + 2 - top
-    if fall[foot] < _SHARP_EDGE or -fall[top - 1] < 0.8 * _SHARP_EDGE or share[top + 1 : foot].min() < 0.22:
+    # A tall band is the size of neat handwriting, so it has more to show.
+    is_tall = height >= 15
+    sharpness, length, overflow = (0.52, 5, 0.08) if is_tall else (0.42, 4.5, 0.2)
+    is_sharp = share[foot - 1 : foot + 2].max() - share[foot + 3] >= sharpness and -fall[top - 1] >= 0.22
+    is_filled = share[top + 1 : foot].min() >= 0.22 and share[foot + 3 :].mean() <= overflow
+    if not (is_sharp and is_filled and x1 - x0 >= length * height):
         return None
     body = ink[top : foot + 2]
     rows, starts, ends, _ = runs_of(body)
-    has_headline = (ends - starts)[rows < 4].max(initial=0) > 2 * height and fall[foot] < 1.6 * _SHARP_EDGE
+    has_headline = is_tall and (ends - starts)[rows < 4].max(initial=0) > 2.5 * height
     if has_headline or len(rows) < max(5 * height, x1 - x0):  # glyphs have a stem or two each
         return None
     marks = Marks(body)

@@ -7,17 +7,14 @@ import cv2
 import numpy as np
 
 from paraph.ink import levels
-from paraph.ink.lettering import neighbours
 from paraph.ink.marks import Marks
-from paraph.ink.pose import Pose, pose_of
+from paraph.ink.pose import FEWEST_GLYPHS, Pose, pose_of
 from paraph.ink.signature import Layout
 from paraph.ink.view import Region, View, moved, share_of, turn
 from paraph.types import Box, Pixels
 
 #: Larger images are reduced for the first look, a cheque to about 200 dpi.
 _LONGEST, _REDUCED = 1800, 1600
-#: Pairs of aligned glyphs that make a printed page. No signature comes near it.
-_PRINTED = 14
 #: Width over height. A sheet that is nearly this narrow must show a code line too.
 _CHEQUE_SHAPES, _NARROWEST_SHAPE, _CODE_DIGITS = (1.8, 3.6), 1.5, 12
 
@@ -26,7 +23,7 @@ COARSEST_WIDTH = 510
 #: The grey of the paper, and the darkness of the print on it, of 255.
 DARKEST_PAPER, FAINTEST_PRINT = 50, 40
 #: Shares of the sheet under ink.
-MOST_INK, LEAST_INK = 0.4, 0.006
+MOST_INK, LEAST_INK = 0.4, 0.01
 MOST_MARKS = 12_000
 
 
@@ -62,7 +59,7 @@ class Page:
 def survey(grey: View, layout: Layout | None = None) -> Page:
     """Look at an image, which is taken to have `layout` if one is given."""
     page = _look(grey, layout)
-    if layout != "crop" and len(page.marks) > 2 * _PRINTED:
+    if layout != "crop" and len(page.marks) > 2 * FEWEST_GLYPHS:
         x0, y0, x1, y1 = page.marks.box(page.marks.area >= 0.5 * page.marks.area.mean())
         if y1 - y0 > _CHEQUE_SHAPES[0] * (x1 - x0):
             turned = _look(grey.on_its_side(), layout)
@@ -81,24 +78,17 @@ def _look(grey: View, layout: Layout | None) -> Page:
         dark &= paper
     ink = levels.bold_strokes(dark)
     marks = Marks(ink)
-    page = Page(layout or "other", small.showing(dark), marks, flaw=_too_dark(small.pixels, marks))
+    flaw = _too_dark(small.pixels, marks) or _washed_out(dark, marks)
+    page = Page(layout or "other", small.showing(dark), marks, flaw=flaw)
     if page.flaw or layout == "crop":
         return page
-    if layout is None and not _is_printed(marks):
+    pose = pose_of(ink, marks) if layout or len(marks) > 2 * FEWEST_GLYPHS else None
+    if pose is None or (layout is None and not pose.is_printed):
         return replace(page, layout="crop")
-    pose = pose_of(ink, marks)
     narrowest = _NARROWEST_SHAPE if pose.code_digits >= _CODE_DIGITS else _CHEQUE_SHAPES[0]
     if layout or narrowest <= pose.width / pose.height <= _CHEQUE_SHAPES[1]:
         return replace(page, layout="cheque", pose=pose, flaw=_too_weak(marks, pose))
     return replace(page, pose=pose)
-
-
-def _is_printed(marks: Marks) -> bool:
-    if len(marks) <= 2 * _PRINTED:
-        return False
-    left, right = neighbours(marks, marks.y1.astype(float), None)
-    even = np.abs(marks.height[left] - marks.height[right]) <= 1
-    return len(np.unique(left[even])) >= _PRINTED
 
 
 def _paper_within_border(grey: Pixels) -> Pixels | None:
@@ -126,6 +116,13 @@ def _too_dark(grey: Pixels, marks: Marks) -> str:
             f"the image is too noisy: it has {len(marks):,} specks and marks, and the limit is {MOST_MARKS:,}"
         )
     return ""
+
+
+def _washed_out(dark: Pixels, marks: Marks) -> str:
+    if len(marks) and marks.darkest.max() >= FAINTEST_PRINT:
+        return ""
+    ghosts = np.count_nonzero(cv2.blur(dark, (3, 3)) >= levels.FAINTEST_PEN // 2)
+    return "the image is too faint: what is on it hardly shows" if ghosts > 0.003 * dark.size else ""
 
 
 def _too_weak(marks: Marks, pose: Pose) -> str:

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from paraph.ink.lettering import neighbours
-from paraph.ink.marks import Marks
+from paraph.ink.marks import Indices, Marks
 from paraph.ink.view import shift, turn
 from paraph.types import Floats, Pixels
 
@@ -20,7 +21,9 @@ _FILLS = 0.76
 #: Signs of being upside down must outweigh the others by this much, since most pages are upright.
 _BENEFIT_OF_DOUBT = 3
 #: The width of a usual cheque at 200 dpi.
-USUAL_WIDTH = 1400
+_USUAL_WIDTH = 1400
+#: A printed page has this many aligned glyphs, with this share of its ink.
+FEWEST_GLYPHS, _GLYPH_INK = 14, 0.06
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,14 +35,23 @@ class Pose:
     height: float
     #: Clockwise from upright, in radians.
     angle: float
-    #: Glyphs that stand in line with one like them, and the most of them that form a row of wide-set digits.
-    glyphs: int
+    #: Whether it has more glyphs in line than the crumbs of a signature form by chance.
+    is_printed: bool
+    #: How many wide-set digits stand in a row along its bottom.
     code_digits: float
 
     def to_image(self, zoom: float) -> Floats:
         """From the upright sheet, enlarged by `zoom`, to the image."""
         to_middle = shift((1 - zoom * self.width) / 2, (1 - zoom * self.height) / 2)
         return shift(*self.middle) @ turn(self.angle, 1 / zoom) @ to_middle
+
+
+class _Lettering(NamedTuple):
+    #: The marks that stand in line with one of their own height.
+    glyphs: Indices
+    code_digits: float
+    #: Signs that this way is up: the code line is at the bottom, and letters rise more often than they hang.
+    signs: float
 
 
 def pose_of(ink: Pixels, marks: Marks) -> Pose:
@@ -61,15 +73,19 @@ def pose_of(ink: Pixels, marks: Marks) -> Pose:
             size, middle = (last - first + 1) * (1 + 2 * _MARGINS), turn(angle)[:2, :2] @ (first + last) / 2
 
     drop = middle[1] - size[1] / 2 + slope * ((marks.x0 + marks.x1) / 2 - middle[0])
-    unit = size[0] / USUAL_WIDTH
+    unit = size[0] / _USUAL_WIDTH
     upright = _lettering(marks, marks.y1 - drop, size[1], unit)
     inverted = _lettering(marks, size[1] - (marks.y0 - drop), size[1], unit)
     y, x = np.divmod(np.flatnonzero(sampled), sampled.shape[1])
     profile = np.bincount((y - slope * step * x + ink.shape[1]).astype(np.intp)) * (step / size[0])
-    signs = upright[1:].sum() - inverted[1:].sum() + _writing_above_rules(profile, unit)
+    signs = upright.signs - inverted.signs + _writing_above_rules(profile, unit)
     if signs < -_BENEFIT_OF_DOUBT:
         angle, upright = angle + math.pi, inverted
-    return Pose((middle[0], middle[1]), size[0], size[1], angle, int(upright[0]), upright[1])
+    glyphs = upright.glyphs
+    is_printed = len(glyphs) >= FEWEST_GLYPHS and (
+        len(glyphs) >= 4 * FEWEST_GLYPHS or marks.area[glyphs].sum() >= _GLYPH_INK * marks.area.sum()
+    )
+    return Pose((middle[0], middle[1]), size[0], size[1], angle, is_printed, upright.code_digits)
 
 
 def _skew(x: np.ndarray, y: np.ndarray, width: int) -> float:
@@ -84,8 +100,8 @@ def _skew(x: np.ndarray, y: np.ndarray, width: int) -> float:
     return best
 
 
-def _lettering(marks: Marks, feet: Floats, height: float, unit: float) -> Floats:
-    """Counts of even glyphs, of code line digits and of ascenders, if `feet` are the marks' lower ends."""
+def _lettering(marks: Marks, feet: Floats, height: float, unit: float) -> _Lettering:
+    """What the print is like, if `feet` are the marks' lower ends on a sheet of this `height`."""
     left, right = neighbours(marks, feet, unit)
     left, once = np.unique(left, return_index=True)
     right, tall = right[once], marks.height[left]
@@ -94,7 +110,8 @@ def _lettering(marks: Marks, feet: Floats, height: float, unit: float) -> Floats
     digit = even & (marks.width[left] <= 0.9 * tall) & (marks.x1[right] - marks.x1[left] >= 0.65 * tall)
     low = (feet[left] > 0.78 * height) & (tall >= 13 * unit)
     rows = np.bincount((50 * feet[left][low] / height).astype(np.intp), (1.0 * digit - ascends)[low], 2)
-    return np.array([even.sum(), (rows[1:] + rows[:-1]).max(), ascends.sum()])
+    code_digits = float((rows[1:] + rows[:-1]).max())
+    return _Lettering(left[even], code_digits, code_digits + np.count_nonzero(ascends))
 
 
 def _writing_above_rules(profile: Floats, unit: float) -> float:

@@ -48,9 +48,10 @@ class _Rule:
         above, below = (np.count_nonzero(reach > 5) for reach in self.overhangs())
         return bool(below > max(0.1 * length, 1.5 * above))
 
-    def erase(self, ink: Pixels) -> None:
+    def erase(self, ink: Pixels, unevenness: float) -> None:
+        """Clear the line. Ink that overhangs it by more than `unevenness` pixels is a stroke."""
         above, below = self.overhangs()
-        rises, falls = above > 1.2, below > 1.2
+        rises, falls = above > unevenness, below > unevenness
         # A stroke that rests on the line, or hangs from it, is taken to reach its middle.
         starts = np.where(rises, self.middles - 0.2, self.tops)
         ends = np.where(falls, self.middles - 0.8, self.bottoms)
@@ -65,12 +66,12 @@ def without_rules(ink: Pixels, shortest: int) -> tuple[Pixels, list[Box]]:
     across, down = runs_of(ink), runs_of(turned)
     level = [rule for rule in _straight_lines(ink, down, shortest, _GAP) if not rule.is_headline()]
     boxes = [rule.box for rule in level]
-    sides = list(_straight_lines(turned, across, _CLEAR, 4, lambda side: _is_side(side, boxes)))
+    sides = list(_straight_lines(turned, across, _CLEAR, _GAP, lambda side: _is_side(side, boxes)))
     cleaned = ink.copy()
     for rule in level:
-        rule.erase(cleaned)
+        rule.erase(cleaned, 1.2)
     for side in sides:
-        side.erase(cleaned.T)
+        side.erase(cleaned.T, 2.2)
         top, left, bottom, right = side.box
         for rule in boxes:  # corners, which each side took for a crossing stroke
             if (
@@ -128,7 +129,7 @@ def _fitted(spans: Table, seed: tuple[int, int], thickness: float, shortest: int
         return None
     tops, bottoms = spans[:, columns]
     middles, heights = (tops + bottoms) / 2, bottoms - tops
-    thin = heights <= thickness + 1
+    thin = heights <= thickness + 1 + (shortest <= _CLEAR)
     # Dots, dashes and microprint do not fill the line's thickness.
     tolerance = np.maximum(1.1, 0.6 + (thickness - heights) / 2)
     clear = thin & (columns >= seed[0]) & (columns < seed[1])
@@ -146,8 +147,9 @@ def _fitted(spans: Table, seed: tuple[int, int], thickness: float, shortest: int
     if not len(firm) or (ends - starts).max() < _CLEAR:
         return None
     on = slice(starts[firm[0]], ends[firm[-1]])
-    is_straight = abs(slope) < 0.012 and np.count_nonzero(clear[on]) >= 0.85 * np.count_nonzero(thin[on])
-    if not is_straight or columns[on][-1] - columns[on][0] < shortest:
+    length = columns[on][-1] - columns[on][0]
+    is_level = abs(slope) < (0.012 if length > 260 or length < _LONG else 0.004)
+    if not is_level or length < shortest or np.count_nonzero(clear[on]) < 0.85 * np.count_nonzero(thin[on]):
         return None
     box = Box(int(columns[on][0]), 0, int(columns[on][-1]) + 1, 0)
     mean = max(thickness - 0.5, heights[clear].sum() / np.count_nonzero(clear))

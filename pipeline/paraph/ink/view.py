@@ -59,9 +59,10 @@ class View:
     def warped(self, to_here: Floats, box: Box) -> Self:
         """The `box` of a plane that `to_here` lays over this view. What lies outside the view is 0."""
         to_here = to_here @ shift(box.x0, box.y0)
-        smoothing = cv2.INTER_CUBIC if np.linalg.det(to_here) < 0.5 else cv2.INTER_LINEAR
         size = max(1, box.x1 - box.x0), max(1, box.y1 - box.y0)
-        pixels = cv2.warpAffine(self.pixels, to_here[:2], size, flags=smoothing | cv2.WARP_INVERSE_MAP)
+        pixels = cv2.warpAffine(self.pixels, to_here[:2], size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+        if np.linalg.det(to_here) < 0.5:  # enlarging blurs, which would run small print together
+            pixels = cv2.addWeighted(pixels, 2.2, cv2.GaussianBlur(pixels, (0, 0), 1.6), -1.2, 0)
         return type(self)(np.asarray(pixels, np.uint8), self.to_source @ to_here)
 
     def ink_in_source(self) -> Box:
