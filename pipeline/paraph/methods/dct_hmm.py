@@ -22,7 +22,7 @@ _OUTLINE_PARTS = 6
 
 @dataclass(frozen=True)
 class DctHmm(Published):
-    """The score is both directions' log likelihood for each frame, against that of a perfect fit."""
+    """The score is minus the log of a signature's misfit with the writer's two models."""
 
     name: ClassVar[str] = "dct-hmm"
 
@@ -79,10 +79,11 @@ class DctHmm(Published):
     def train(self, cohort: Arrays, specimens: Sequence[Specimen], seat: int | None) -> Arrays:
         references = [specimen[0] for specimen in specimens]
         models = [self._train(references, longest) for longest in self.jumps]
-        return max(models, key=lambda model: self.score(cohort, model, references).sum())
+        return min(models, key=lambda model: sum(_misfit(model, one) for one in references))
 
     def score(self, cohort: Arrays, model: Arrays, features: Sequence[Arrays]) -> Floats:
-        return np.array([_score(model, one) for one in features])
+        # The log tames the long tail of signatures that are much too short or long for the model.
+        return -np.log([_misfit(model, one) for one in features])
 
     def _train(self, references: Sequence[Arrays], longest: int) -> Arrays:
         from paraph.methods.hmm_training import Chain
@@ -102,12 +103,13 @@ class DctHmm(Published):
         return model
 
 
-def _score(model: Arrays, features: Arrays) -> float:
-    total, frames = 0.0, 0
+def _misfit(model: Arrays, features: Arrays) -> float:
+    """How far both directions' log likelihood falls short of a perfect fit's, for each frame."""
+    shortfall, frames = 0.0, 0
     for direction in _DIRECTIONS:
         seen = features[direction].astype(np.float32)
-        total += chain_log_likelihood(model[f"{direction}_jumps"], model[f"{direction}_emissions"], seen)
-        # Take off what a perfect fit would give: frames between two words are unlikely under any model.
-        total -= float(np.log(np.square(seen).sum(axis=1)).sum())
+        # A frame between two words is unlikely under any model. At best it gets its largest membership.
+        shortfall += float(np.log(seen.max(axis=1)).sum())
+        shortfall -= chain_log_likelihood(model[f"{direction}_jumps"], model[f"{direction}_emissions"], seen)
         frames += len(seen)
-    return total / frames
+    return max(shortfall / frames, 1e-6)
