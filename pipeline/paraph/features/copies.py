@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.features.centrelines import DIRECTIONS, UNITS, Lines, centre_lines
+from paraph.features.copies_kernel import HALF_PIXEL, unpack
 from paraph.features.overlay import Chart, spaced_points, trial_poses
 from paraph.ink.signature import Ink
 from paraph.types import Floats
@@ -55,16 +56,14 @@ def sketch(ink: Ink) -> NDArray[np.int8]:
     if lines.shape[1] < _FEWEST_POINTS:
         return np.zeros(SKETCH_SIZE, np.int8)
     points = spaced_points(lines, _SKETCH_POINTS)
-    x, y = ((points[:2] + UNITS // 4) // (UNITS // 2)).clip([[-512], [-256]], [[511], [255]])
+    x, y = ((points[:2] + HALF_PIXEL // 2) // HALF_PIXEL).clip([[-512], [-256]], [[511], [255]])
     return np.concatenate([x >> 2, y >> 1, (x & 3) << 6 | (y & 1) << 5 | points[2]]).astype(np.int8)
 
 
 def _unpack(sketches: NDArray[np.int8]) -> Lines:
-    lines = sketches.reshape(-1, 3, _SKETCH_POINTS).astype(np.int16, order="C")
-    x, y, rest = lines.transpose(1, 0, 2)
-    x[:] = (x << 2 | rest >> 6 & 3) * (UNITS // 2)
-    y[:] = (y << 1 | rest >> 5 & 1) * (UNITS // 2)
-    rest &= DIRECTIONS - 1
+    packed = sketches.reshape(-1, 3, _SKETCH_POINTS).copy()  # one compiled form, however they were stored
+    lines = np.empty(packed.shape, np.int16)
+    unpack(packed, lines)
     return lines
 
 
