@@ -6,7 +6,7 @@ import numpy as np
 from paraph.ink.lettering import Line
 from paraph.ink.marks import Choice, Marks
 from paraph.ink.strokes_kernel import keep_passing_strokes
-from paraph.types import Box, Pixels
+from paraph.types import Pixels
 
 
 def free_glyphs(marks: Marks, lines: list[Line]) -> Choice:
@@ -22,7 +22,7 @@ def free_glyphs(marks: Marks, lines: list[Line]) -> Choice:
             (marks.y0 >= y0 - rise) & (marks.y0 < y1) & (marks.y1 > y0) & (marks.y1 <= y1 + 0.5 * height + 1)
         )
         standing = sized & (np.abs(marks.y1 - y1) <= 1)
-        like = sized & (marks.area <= (1.3 * line.stroke + 0.3) * marks.length)
+        like = sized & (marks.strokes <= 1.3 * line.stroke + 0.3)
         # Descenders, and glyphs beyond the ends that ran together or fell apart.
         outer = standing | (like & ((marks.width <= 2 * height) | (height < 15)))
         inner = like | standing | (sized & (marks.y1 <= y1 + 2))

@@ -16,7 +16,7 @@ from paraph.types import Pixels
 def lift_signature(dark: Pixels, field: Field, trace: Trace) -> Pixels:
     """The darkness of the signature alone. It is all 0 if the field holds none."""
     ink = levels.strokes(dark)
-    unruled, rules = without_rules(ink, field.shortest_rule)
+    unruled, rules = without_rules(ink, field.could_be_writing)
     trace.append(Step("Rules, boxes, borders and barcodes are removed", unruled, ink))
 
     marks = Marks(unruled)

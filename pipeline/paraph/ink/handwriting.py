@@ -5,9 +5,10 @@ from typing import Self
 
 import numpy as np
 
+from paraph.ink.levels import grown
 from paraph.ink.marks import Choice, Indices, Marks, groups_of
 from paraph.ink.view import share_of
-from paraph.types import Box, Pixels
+from paraph.types import Box, Floats, Pixels
 
 # All in pixels at 200 dpi.
 _SPECK, _CRUMB = 6, 14
@@ -17,8 +18,10 @@ _WORD_GAP = (14, 7)
 _SPACE, _SMALL_SPACE = 190, 35
 #: A signature's least path of the pen. It is also wider or taller than a printed word.
 _SHORTEST_PATH, _CAPTION_SIZE = 120, (135, 36)
-#: A writer's headline or underline is not both this long and dead straight.
-_SHORTEST_RULE = 170
+#: The shortest line to sign on.
+_SHORTEST_LINE = 225
+#: The widest gap where the pen lifts within a word.
+_LIFT = 7
 _MOST_MARKS = 800
 
 
@@ -35,40 +38,58 @@ class Field:
     def of_cheque(cls, cheque: Box) -> Self:
         return cls(share_of(cheque, (0.52, 0.5, 0.965, 0.92)), cheque)
 
-    @property
-    def shortest_rule(self) -> int:
+    def could_be_writing(self, line: Box) -> bool:
+        """Whether a straight, level line is short enough to be a headline or an underline here."""
+        if self.cheque is None:
+            return line.x1 - line.x0 < 0.6 * (self.place.x1 - self.place.x0)
+        is_low = line.y0 > share_of(self.cheque, (0, 0.63, 1, 1)).y0
         return (
-            _SHORTEST_RULE if self.cheque else max(_SHORTEST_RULE, (self.place.x1 - self.place.x0) * 3 // 5)
+            is_low
+            and line.x0 > self.cheque.x0 + 0.35 * (self.cheque.x1 - self.cheque.x0)
+            and line.x1 - line.x0 < _SHORTEST_LINE
         )
 
 
 def pick_signature(marks: Marks, ink: Pixels, printed: Choice, rules: list[Box], field: Field) -> Choice:
     """The marks of the signature. None is chosen if there is no signature."""
-    usable = ~printed & (marks.area >= _SPECK)
-    if field.cheque:
-        usable &= ~_other_entries(marks, rules, field.cheque)
-    else:
-        x, y, (x0, y0, x1, y1) = marks.x0 + marks.x1, marks.y0 + marks.y1, field.place
-        usable &= (x >= 2 * x0) & (x <= 2 * x1) & (y >= 2 * y0) & (y <= 2 * y1)
-    usable[np.argsort(-marks.area * usable, kind="stable")[_MOST_MARKS:]] = False
-    for index in np.flatnonzero(usable & (marks.area >= 100)):
-        usable[index] = not _is_icon(marks, ink, index)
+    free = ~printed & (marks.area >= _SPECK)
+    free[np.argsort(-marks.area * free, kind="stable")[_MOST_MARKS:]] = False
+    placed = marks.centred_in(field.place)
+    usable = free & (~_other_entries(marks, rules, field.cheque) if field.cheque else placed)
+    usable &= ~_icons(marks, ink, usable, placed)
     chosen = np.zeros(len(marks), np.bool_)
-    if not usable.any():
-        return chosen
-    words = _Words(marks, np.flatnonzero(usable))
-    chosen[words.marks_of(words.signature(field))] = True
+    if usable.any():
+        words = _Words(marks, np.flatnonzero(usable))
+        chosen[words.marks_of(words.signature(field))] = True
     if not chosen.any():
         return chosen
-    pen, stroke, low = marks.stroke(chosen), marks.area / marks.length, marks.height <= 24
-    # Small print is finer than the pen where it is worn, and coarser where it ran together.
-    worn = (marks.width <= 24) & (stroke < 0.5 * pen) & (pen > 2.8)
-    clotted = (
-        (marks.width >= max(14, 3 * pen))
-        & (marks.height > 2 * pen)
-        & (marks.area > 0.55 * marks.width * marks.height)
-    )
-    return chosen & ~(low & (worn | clotted))
+    pen = marks.stroke(chosen)
+    if field.cheque:
+        chosen = _with_tops(marks, chosen, free & ~usable & _is_like(marks.strokes, pen, 1.25))
+    return chosen & ~_small_print(marks, pen)
+
+
+def _is_like(strokes: Floats, pen: float, ratio: float) -> Choice:
+    return (strokes < ratio * pen) & (strokes > pen / ratio)
+
+
+def _with_tops(marks: Marks, chosen: Choice, spare: Choice) -> Choice:
+    """Add the `spare` marks that go on from the chosen ones, as where a tall signature reaches the amount."""
+    for _ in range(4):
+        x0, y0, x1, _ = marks.box(chosen)
+        spare = spare & ~chosen
+        close = spare & (marks.y1 >= y0 - _LIFT) & (marks.x1 > x0) & (marks.x0 < x1 + _LIFT)
+        if not close.any() or not (close := close & marks.touching(grown(marks.paint(chosen), _LIFT))).any():
+            break
+        chosen = chosen | close
+    return chosen
+
+
+def _small_print(marks: Marks, pen: float) -> Choice:
+    """Small print is finer than the pen where it is worn, and more solid where it ran together."""
+    worn = (marks.width <= 24) & (marks.strokes < 0.5 * pen) & (pen > 2.8)
+    clotted = (marks.width >= max(14, 4 * pen)) & (marks.height > 2 * pen) & (marks.fill > 0.55) & (pen < 5)
+    return np.asarray((marks.height <= 24) & (worn | clotted))
 
 
 def _other_entries(marks: Marks, rules: list[Box], cheque: Box) -> Choice:
@@ -86,15 +107,18 @@ def _other_entries(marks: Marks, rules: list[Box], cheque: Box) -> Choice:
     return np.asarray(other)
 
 
-def _is_icon(marks: Marks, ink: Pixels, index: int) -> bool:
-    """Whether a mark is a blot, a logo or a padlock: solid, or the mirror image of itself."""
-    x0, y0, x1, y1 = marks.box(np.array([index]))
-    area, narrow = int(marks.area[index]), min(x1 - x0, y1 - y0)
-    stroke, fill = area / marks.length[index], area / ((x1 - x0) * (y1 - y0))
-    if (stroke > 9 and fill > 0.4) or (fill > 0.55 and narrow > 26):
-        return True
-    mask = ink[y0:y1, x0:x1] > 0
-    return bool(narrow >= 18 and np.count_nonzero(mask & mask[:, ::-1]) > 0.8 * np.count_nonzero(mask))
+def _icons(marks: Marks, ink: Pixels, usable: Choice, placed: Choice) -> Choice:
+    """Blots, logos and padlocks: marks that are solid, or the mirror image of themselves."""
+    narrow, long = np.minimum(marks.width, marks.height), np.maximum(marks.width, marks.height)
+    solid = ((marks.strokes > 9) & (marks.fill > 0.4)) | ((marks.fill > 0.55) & (narrow > 26))
+    solid &= (long < 1.8 * narrow) | (marks.strokes > 11)
+    others = usable & placed & ~solid
+    if marks.length[others].sum() >= _SHORTEST_PATH:  # the letters of a felt pen are solid too
+        solid &= marks.strokes > 1.15 * marks.stroke(others)
+    for index in np.flatnonzero(usable & ~solid & (narrow >= 18) & (long <= 150)):
+        mask = ink[marks.y0[index] : marks.y1[index], marks.x0[index] : marks.x1[index]]
+        solid[index] = np.count_nonzero(mask & mask[:, ::-1]) > 0.8 * np.count_nonzero(mask)
+    return np.asarray(solid)
 
 
 class _Words:
@@ -124,6 +148,7 @@ class _Words:
             & (self.length >= np.maximum(50, 0.9 * np.maximum(width, height)))
             & (crowding < np.where(tallest >= 30, 0.16, 0.13))
             & (crumbs < 0.5)
+            & ((crowding * self.stroke < 0.55) | (width > 1.8 * height))
         )
 
     def marks_of(self, words: Choice) -> Indices:
@@ -144,7 +169,7 @@ class _Words:
             return taken
         main = weight.argmax()
         taken[main] = True
-        same_pen = np.abs(np.log(self.stroke / self.stroke[main])) < 0.33
+        same_pen = _is_like(self.stroke, self.stroke[main], 1.4)
         while True:
             left, top, right, bottom = x0[taken].min(), y0[taken].min(), x1[taken].max(), y1[taken].max()
             apart = np.maximum(x0 - right, left - x1)
@@ -155,6 +180,9 @@ class _Words:
                 (beside | (shared > 0) & self.written) & (apart <= _SMALL_SPACE) & (same_pen | self.written)
             )
             joining |= (apart < 0) & (shared > np.where(same_pen, -22, 0))
+            joining |= (
+                self.written & beside & (apart <= 2 * _SMALL_SPACE) & (self.length > 2 * _SHORTEST_PATH)
+            )
             if not field.cheque:
                 joining |= self.written & placed
             if not (joining & ~taken).any():

@@ -62,6 +62,8 @@ class Marks:
         self.width, self.height = self.x1 - self.x0, self.y1 - self.y0
         #: Half the outline, by Crofton's formula: the path of a pen that drew the mark.
         self.length = crossings * (np.pi / 4)
+        #: The width of the mark's strokes, and the share of its box that they cover.
+        self.strokes, self.fill = self.area / self.length, self.area / (self.width * self.height)
 
     def __len__(self) -> int:
         return len(self.area)
@@ -74,6 +76,10 @@ class Marks:
         """The box around some marks; there must be at least one."""
         edges = self.x0[chosen].min(), self.y0[chosen].min(), self.x1[chosen].max(), self.y1[chosen].max()
         return Box(*map(int, edges))
+
+    def centred_in(self, box: Box) -> Choice:
+        x, y = (self.x0 + self.x1) // 2, (self.y0 + self.y1) // 2
+        return np.asarray((x >= box.x0) & (x < box.x1) & (y >= box.y0) & (y < box.y1))
 
     def touching(self, mask: Pixels) -> Choice:
         """The marks with a run that starts or ends on a non-zero pixel of `mask`."""

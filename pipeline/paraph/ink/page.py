@@ -8,7 +8,7 @@ import numpy as np
 
 from paraph.ink import levels
 from paraph.ink.marks import Marks
-from paraph.ink.pose import FEWEST_GLYPHS, Pose, pose_of
+from paraph.ink.pose import COARSEST_WIDTH, FEWEST_GLYPHS, Pose, pose_of
 from paraph.ink.signature import Layout
 from paraph.ink.view import Region, View, moved, share_of, turn
 from paraph.types import Box, Pixels
@@ -18,8 +18,6 @@ _LONGEST, _REDUCED = 1800, 1600
 #: Width over height. A sheet that is nearly this narrow must show a code line too.
 _CHEQUE_SHAPES, _NARROWEST_SHAPE, _CODE_DIGITS = (1.8, 3.6), 1.5, 12
 
-#: A six-inch cheque at 85 dpi.
-COARSEST_WIDTH = 510
 #: The grey of the paper, and the darkness of the print on it, of 255.
 DARKEST_PAPER, FAINTEST_PRINT = 50, 40
 #: Shares of the sheet under ink.

@@ -22,8 +22,10 @@ _FILLS = 0.76
 _BENEFIT_OF_DOUBT = 3
 #: The width of a usual cheque at 200 dpi.
 _USUAL_WIDTH = 1400
-#: A printed page has this many aligned glyphs, with this share of its ink.
-FEWEST_GLYPHS, _GLYPH_INK = 14, 0.06
+#: A six-inch cheque at 85 dpi.
+COARSEST_WIDTH = 510
+#: A printed page has this many aligned glyphs, this many pixels tall.
+FEWEST_GLYPHS, _CRUMB = 14, 7
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,10 +83,11 @@ def pose_of(ink: Pixels, marks: Marks) -> Pose:
     signs = upright.signs - inverted.signs + _writing_above_rules(profile, unit)
     if signs < -_BENEFIT_OF_DOUBT:
         angle, upright = angle + math.pi, inverted
+    # The crumbs of a pencil stroke line up too, but only the glyphs of a coarse page are as small.
     glyphs = upright.glyphs
-    is_printed = len(glyphs) >= FEWEST_GLYPHS and (
-        len(glyphs) >= 4 * FEWEST_GLYPHS or marks.area[glyphs].sum() >= _GLYPH_INK * marks.area.sum()
-    )
+    is_coarse = size[0] < COARSEST_WIDTH and size[0] > 1.8 * size[1]
+    count = len(glyphs) if is_coarse else np.count_nonzero(marks.height[glyphs] >= _CRUMB)
+    is_printed = bool(count >= FEWEST_GLYPHS)
     return Pose((middle[0], middle[1]), size[0], size[1], angle, is_printed, upright.code_digits)
 
 

@@ -17,7 +17,7 @@ _THICKEST = 16
 _GAP = 11
 #: A piece of a rule that nothing touches.
 _CLEAR = 24
-#: An upright stroke is not both this long and dead straight.
+#: A stroke of the pen is seldom both this long and dead straight.
 _LONG = 170
 #: Up to this length, a straight line with letters hanging from it is a headline.
 _LONGEST_HEADLINE = 300
@@ -60,13 +60,14 @@ class _Rule:
         ink[rows[down, 0], self.columns[across]] = 0
 
 
-def without_rules(ink: Pixels, shortest: int) -> tuple[Pixels, list[Box]]:
+def without_rules(ink: Pixels, could_be_writing: Callable[[Box], bool]) -> tuple[Pixels, list[Box]]:
     """The ink without its rules, boxes and barcodes, and where the level rules were."""
     turned = transposed(ink)
     across, down = runs_of(ink), runs_of(turned)
-    level = [rule for rule in _straight_lines(ink, down, shortest, _GAP) if not rule.is_headline()]
+    lines = _straight_lines(ink, down, _LONG, lambda line: not could_be_writing(line))
+    level = [rule for rule in lines if not rule.is_headline()]
     boxes = [rule.box for rule in level]
-    sides = list(_straight_lines(turned, across, _CLEAR, _GAP, lambda side: _is_side(side, boxes)))
+    sides = list(_straight_lines(turned, across, _CLEAR, lambda side: _is_side(side, boxes)))
     cleaned = ink.copy()
     for rule in level:
         rule.erase(cleaned, 1.2)
@@ -94,24 +95,24 @@ def _is_side(turned: Box, rules: list[Box]) -> bool:
 
 
 def _straight_lines(
-    ink: Pixels, crossings: Table, shortest: int, gap: int, is_wanted: Callable[[Box], bool] = bool
+    ink: Pixels, crossings: Table, shortest: int, is_wanted: Callable[[Box], bool]
 ) -> Iterator[_Rule]:
     """Level lines, each followed from a stretch where thin ink keeps its row. `crossings` run down columns."""
     columns, tops, bottoms, _ = crossings[:, crossings[2] - crossings[1] <= _THICKEST]
     middles, thicknesses = (tops + bottoms) // 2, bottoms - tops
     followed: list[Box] = []
-    for row, start, end in level_stretches(middles, columns, gap, max(_CLEAR, shortest // 5)):
+    for row, start, end in level_stretches(middles, columns, _GAP, max(_CLEAR, shortest // 5)):
         x = (start + end) // 2
         if any(box.y0 - 2 <= row <= box.y1 and box.x0 <= x < box.x1 for box in followed):
             continue
-        if end - start < 2 * _CLEAR and not is_wanted(Box(start, row, end, row)):
+        if end - start < 2 * _CLEAR and shortest <= _CLEAR and not is_wanted(Box(start, row, end, row)):
             continue
         part = slice(*columns.searchsorted((start, end)))
         on_row = (middles[part] - row).view(np.uint32) <= 1
         usual = float(np.bincount(thicknesses[part][on_row]).argmax())
         middle = (tops[part][on_row] + thicknesses[part][on_row] / 2).sum() / np.count_nonzero(on_row)
         spans = np.zeros((2, ink.shape[1]), np.int32)
-        if follow_rule(ink, spans, x, middle, usual, gap) < _CLEAR * 2 // 3:
+        if follow_rule(ink, spans, x, middle, usual, _GAP) < _CLEAR * 2 // 3:
             continue
         # Bold print that ran together is as solid as a heavy rule, but not as long.
         rule = _fitted(spans, (start, end), usual, shortest * (2 if usual > _THICKEST / 2 else 1))
