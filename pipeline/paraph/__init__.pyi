@@ -4,6 +4,7 @@ from .api.demo import demo as demo
 from .api.enrolling import enrol as enrol
 from .api.enrolling import feedback as feedback
 from .api.enrolling import refit as refit
+from .api.evaluating import evaluate as evaluate
 from .api.inspecting import status as status
 from .api.scanning import report as report
 from .api.scanning import rescore as rescore

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from paraph.reports.page import PAGE_LIMIT, render_page
 from paraph.reports.page_rendering import data_url
-from paraph.reports.pictures import Pictures, draw_pictures
+from paraph.reports.pictures import Pictures, draw_pictures, ink_picture
 from paraph.reports.summary import Alternative, Band, Change, Histogram, Load, Summary
 from paraph.synthetic.cheques import draw_cheque
 from paraph.synthetic.signatures import draw_signature, sample_inks
@@ -99,6 +99,17 @@ def test_an_item_is_shown_with_its_references_cheque_and_box(page, pictures):
     assert listed(page, "[data-mark]") == []
     press(page, "Escape j k")
     expect(page.locator("#card .cheque")).to_be_in_viewport(ratio=1)
+
+
+def test_a_copy_is_shown_beside_its_original(browse, cards):
+    copy, original, *references = sample_inks(2, 5)
+    page = browse(
+        render_page(SUMMARY, [(cards[2][0], draw_pictures(copy, references, None, None, original))])
+    )
+    expect(page.locator("#card image")).to_have_count(4)
+    expect(page.get_by_label("The original").locator("image")).to_have_attribute(
+        "href", data_url(ink_picture(original))
+    )
 
 
 def test_keys_move_and_mark_and_marks_survive_a_reload(page):

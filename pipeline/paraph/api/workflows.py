@@ -18,7 +18,7 @@ from paraph.options import ClusterOptions
 from paraph.places import Location, Place
 from paraph.stages.cluster import connect
 
-VERBS = ("enrol", "scan", "rescore", "report", "feedback", "refit", "remove", "compact", "status")
+VERBS = ("enrol", "scan", "rescore", "report", "feedback", "refit", "remove", "compact", "status", "evaluate")
 _CLUSTER_KEYS = {"scheduler": str, "workers": int, "dashboard": str, "performance_report": str}
 _PLACEHOLDER = re.compile(
     r"\$\{(?P<variable>\w+)\}|\{(?P<day>today|yesterday)(?P<days>[-+]\d+)?(?::(?P<format>[^}]*))?\}"
@@ -89,7 +89,7 @@ def _checked(table: Any, types: Mapping[str, Any], where: str) -> dict[str, Any]
     _check_keys(table, types, where)
     checked = {}
     for key, value in table.items():
-        kind = list[get_args(types[key])[0]] if get_origin(types[key]) is Collection else types[key]  # type: ignore[misc]
+        kind: Any = list[get_args(types[key])[0]] if get_origin(types[key]) is Collection else types[key]  # type: ignore[misc]
         try:
             checked[key] = TypeAdapter(kind, config=ConfigDict(arbitrary_types_allowed=True)).validate_python(
                 value

@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from paraph.cli import checking, enrolling, scanning, upkeep
+from paraph.cli import checking, enrolling, evaluating, scanning, upkeep
 from paraph.errors import ParaphError
 
 _INTERRUPTED = 130
@@ -32,6 +32,7 @@ class _InGivenOrder(click.Group):
         checking.verify,
         checking.identify,
         enrolling.feedback,
+        evaluating.evaluate,
         scanning.run,
         upkeep.status,
         upkeep.stamps,

@@ -103,7 +103,8 @@ def _removal(removal: Any) -> Iterator[str]:
     erased = "Would erase" if removal.dry_run else "Erased"
     yield f"{erased} {removal.items:,} items and {removal.references:,} references."
     if removal.model_versions:
-        yield f"{erased} model versions {', '.join(map(str, removal.model_versions))}, whose cohort holds the writer."
+        numbers = ", ".join(map(str, removal.model_versions))
+        yield f"{erased} the model versions whose cohort holds the writer ({numbers})."
     if removal.reports:
         yield "These reports still show some of it, and are yours to delete:"
         yield from (f"  {report}" for report in removal.reports)
@@ -133,6 +134,7 @@ _TELLERS: dict[str, Callable[[Any], Iterator[str]]] = {
     "Compaction": _compaction,
     "Demo": _demo,
     "Enrolment": _enrolment,
+    "Evaluation": lambda evaluation: evaluation.lines(),
     "Feedback": _feedback,
     "Identification": _identification,
     "Removal": _removal,

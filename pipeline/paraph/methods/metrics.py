@@ -1,6 +1,6 @@
 """Error rates on labelled items, in per cent, with confidence intervals over writers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from paraph.types import Floats
 
 FORGERIES = ("skilled", "random")
+TRUTHS = ("genuine", *FORGERIES, "unsigned")
 #: An item counts as shortlisted when its writer is among this many best candidates.
 SHORTLIST = 5
 _RESAMPLES = 1000
@@ -23,18 +24,30 @@ _Rate = Callable[[NDArray[np.int64]], float]
 class Outcomes:
     """What became of labelled items. Every array has one entry an item."""
 
+    item: NDArray[np.str_]
     #: The claimed writer.
     writer: NDArray[np.str_]
-    #: `genuine`, `skilled`, `random` or `unsigned`.
+    #: One of `TRUTHS`.
     truth: NDArray[np.str_]
-    #: Minus infinity where nothing could be scored.
-    score: Floats
     verdict: NDArray[np.str_]
-    #: The place of a genuine item's writer among all, from 1. Infinite if unscored, NaN if not tried.
+    #: Where nothing could be scored, these are minus infinity and NaN.
+    score: Floats
+    threshold: Floats
+    #: The place of a genuine item's writer among all, from 1. Infinite if not listed, NaN if not tried.
     place: Floats
+
+    @classmethod
+    def joined(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
+        """In order of item, however the work was shared out."""
+        columns = {name: np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])}
+        order = np.argsort(columns["item"])
+        return cls(**{name: column[order] for name, column in columns.items()})
 
     def scores(self, truth: str) -> Floats:
         return np.extract(self.truth == truth, self.score)
+
+    def counts(self) -> dict[str, int]:
+        return {truth: count for truth in TRUTHS if (count := len(self.scores(truth)))}
 
 
 class Estimate(NamedTuple):

@@ -1,13 +1,18 @@
 """What an evaluation found: its figures as data and as a table of text."""
 
-from dataclasses import dataclass, field
-from typing import Any
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any, Self
 
 import numpy as np
+import pyarrow as pa
 
-from paraph.methods.metrics import FORGERIES, SHORTLIST, Estimate, Outcomes, measure, per_writer
+from paraph.methods.metrics import FORGERIES, SHORTLIST, Outcomes, measure, per_writer
 
 WORST_WRITERS = 5
+_COLUMN = 11
 RATE_TITLES = {
     "genuine_referred": "Genuine referred",
     "skilled_passed": "Skilled passed",
@@ -37,34 +42,45 @@ class WriterErrors:
 class Measurement:
     """One method, with one choice of parameters, on the labelled items."""
 
-    #: The method's name with the parameters that were given and, in a rotation, the fold.
+    #: The method's name, with the values that a sweep gave it.
     label: str
+    #: One turn of a rotation, or empty for all items.
+    fold: str
     method: str
     parameters: dict[str, Any]
-    threshold: float | None
-    rates: dict[str, Estimate]
+    #: Percentages under the names of `RATE_TITLES`, and their 95% confidence intervals.
+    rates: dict[str, float]
+    intervals: dict[str, tuple[float, float]]
     worst: list[WriterErrors]
-    outcomes: Outcomes = field(repr=False)
 
     @classmethod
-    def of(
-        cls, label: str, method: str, parameters: dict[str, Any], threshold: float | None, outcomes: Outcomes
-    ) -> "Measurement":
-        return cls(label, method, parameters, threshold, measure(outcomes), _worst(outcomes), outcomes)
+    def of(cls, label: str, fold: str, method: str, parameters: dict[str, Any], outcomes: Outcomes) -> Self:
+        estimates = measure(outcomes)
+        rates = {name: round(each.value, 2) for name, each in estimates.items()}
+        intervals = {name: (round(each.low, 2), round(each.high, 2)) for name, each in estimates.items()}
+        return cls(label, fold, method, parameters, rates, intervals, _worst(outcomes))
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} ({self.fold})" if self.fold else self.label
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    run: str
+    #: None without a report's place or a workspace.
+    report: str | None
     sets: list[str]
     protocol: str
     writers: int
     #: The most that a writer was enrolled with.
     references: int
+    budget: float
     #: By truth.
     items: dict[str, int]
     measurements: list[Measurement]
-    #: The folder of the page, if one was written.
-    report: str | None = None
+    warnings: list[str]
+    versions: dict[str, str]
 
     @property
     def rate_titles(self) -> dict[str, str]:
@@ -72,34 +88,40 @@ class Evaluation:
         measured = {name for each in self.measurements for name in each.rates}
         return {name: title for name, title in RATE_TITLES.items() if name in measured}
 
-    def as_json(self) -> dict[str, Any]:
-        measurements = [
-            {
-                "label": each.label,
-                "method": each.method,
-                "parameters": each.parameters,
-                "threshold": each.threshold,
-                **{name: round(rate.value, 2) for name, rate in each.rates.items()},
-                "intervals": {name: [round(end, 2) for end in rate[1:]] for name, rate in each.rates.items()},
-                "worst": [vars(writer) for writer in each.worst],
-            }
-            for each in self.measurements
-        ]
-        return {**vars(self), "measurements": measurements}
+    def lines(self) -> Iterator[str]:
+        """For a terminal."""
+        yield f"Writers: {self.writers:,}, with up to {self.references} references"
+        yield f"Items: {', '.join(f'{count:,} {truth}' for truth, count in self.items.items())}"
+        yield ""
+        yield from self._side_by_side() if len(self.measurements) > 1 else self._alone(*self.measurements)
+        yield ""
+        yield f"Report: {self.report}/index.html" if self.report else "For a page with curves, add --report."
 
-    def __str__(self) -> str:
-        items = ", ".join(f"{count:,} {truth}" for truth, count in self.items.items())
-        lines = [f"{self.writers:,} writers with up to {self.references} references. Items: {items}."]
+    def _alone(self, one: Measurement) -> Iterator[str]:
+        yield f"{one.label:<24}{'Rate':>7}  95% interval"
+        for name, title in self.rate_titles.items():
+            low, high = one.intervals[name]
+            yield f"{title:<24}{one.rates[name]:6.2f}%  {low:.1f} to {high:.1f}"
+        if one.worst:
+            yield f"Worst writers: {', '.join(writer.writer for writer in one.worst)}"
+
+    def _side_by_side(self) -> Iterator[str]:
+        headings = [textwrap.wrap(title, _COLUMN - 1) for title in self.rate_titles.values()]
+        for words in zip_longest(*headings, fillvalue=""):
+            yield "".join(f"{word:>{_COLUMN}}" for word in words).rstrip()
         for each in self.measurements:
-            lines += ["", each.label]
-            lines += [
-                f"  {title:<24}{rate.value:6.2f}%  ({rate.low:.1f} to {rate.high:.1f})"
-                for name, title in RATE_TITLES.items()
-                if (rate := each.rates.get(name))
-            ]
-            if each.worst:
-                lines.append(f"  {'Worst writers':<25}{', '.join(writer.writer for writer in each.worst)}")
-        return "\n".join([*lines, *(["", f"Report: {self.report}/index.html"] if self.report else [])])
+            cells = (f"{each.rates[name]:.2f}%" if name in each.rates else "" for name in self.rate_titles)
+            yield "".join(f"{cell:>{_COLUMN}}" for cell in cells) + f"  {each.title}"
+
+
+def score_table(label: str, outcomes: Outcomes) -> pa.Table:
+    """One row an item, with an empty cell for a number that there is not."""
+    columns = {
+        name: pa.array(values, mask=~np.isfinite(values) if values.dtype.kind == "f" else None)
+        for name, values in vars(outcomes).items()
+    }
+    columns["place"] = columns["place"].cast(pa.int64())
+    return pa.table({"method": pa.repeat(label, len(outcomes.item)), **columns})
 
 
 def _worst(outcomes: Outcomes) -> list[WriterErrors]:

@@ -1,5 +1,6 @@
 """An evaluation's `index.html`: the rates side by side, DET curves and score distributions."""
 
+from collections.abc import Sequence
 from statistics import NormalDist
 
 import numpy as np
@@ -15,22 +16,19 @@ _DET_POINTS = 400
 _BINS = 48
 
 
-def render_evaluation(evaluation: Evaluation) -> str:
-    """One self-contained HTML file."""
+def render_evaluation(evaluation: Evaluation, wholes: Sequence[tuple[Measurement, Outcomes]]) -> str:
+    """One self-contained HTML file. `wholes` are the measurements on all items, with what they measured."""
     kinds = [kind for kind in FORGERIES if f"{kind}_eer" in evaluation.rate_titles]
-
-    def error(measurement: Measurement) -> float:
-        return measurement.rates[f"{kinds[0]}_eer"].value if kinds else 0
-
-    charted = sorted(evaluation.measurements, key=error)[:MOST_CHARTED]
+    best = sorted(wholes, key=lambda pair: [pair[0].rates[f"{kind}_eer"] for kind in kinds])[:MOST_CHARTED]
     return render(
         "evaluation",
         evaluation=evaluation,
-        charted=charted,
-        colours={each.label: number for number, each in enumerate(charted)},
-        curves={kind: [_det_curve(each.outcomes, kind) for each in charted] for kind in kinds},
+        variants=len(wholes),
+        charted=[measurement for measurement, _ in best],
+        colours={measurement.title: number for number, (measurement, _) in enumerate(best)},
+        curves={kind: [_det_curve(outcomes, kind) for _, outcomes in best] for kind in kinds},
         ticks={tick: _deviate(tick) for tick in _DET_TICKS},
-        distributions=[_distributions(each.outcomes) for each in charted],
+        distributions=[_distributions(outcomes) for _, outcomes in best],
     )
 
 
@@ -48,15 +46,15 @@ def _det_curve(outcomes: Outcomes, kind: str) -> list[tuple[float, float]]:
     return [(x, y) for x, y in points[kept].tolist()]
 
 
-def _distributions(outcomes: Outcomes) -> tuple[list[float], dict[str, list[float]]]:
-    """Bin edges, and each truth's share in each bin. The outer bins take in the far tails."""
+def _distributions(outcomes: Outcomes) -> tuple[list[float], dict[str, list[float]], list[float]]:
+    """Bin edges, each truth's share in each bin, and the thresholds. The outer bins take in the tails."""
     scored = np.isfinite(outcomes.score)
     if not scored.any():
-        return [], {}
+        return [], {}, []
     edges = np.histogram_bin_edges(np.percentile(outcomes.score[scored], (0.5, 99.5)), _BINS)
     shares = {
         truth: (np.histogram(scores.clip(edges[0], edges[-1]), edges)[0] / len(scores)).tolist()
         for truth in ("genuine", *FORGERIES)
         if len(scores := outcomes.score[scored & (outcomes.truth == truth)])
     }
-    return edges.tolist(), shares
+    return edges.tolist(), shares, np.unique(outcomes.threshold[scored]).tolist()

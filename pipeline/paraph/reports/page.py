@@ -35,7 +35,7 @@ def render_page(summary: Summary, cards: Sequence[tuple[Result, Pictures]]) -> s
     pictures = dict.fromkeys(
         picture
         for _, shown in cards
-        for picture in (shown.signature, shown.cheque, *shown.references)
+        for picture in (shown.signature, shown.original, shown.cheque, *shown.references)
         if picture
     )
     return render(

@@ -31,6 +31,7 @@ class Pictures:
     """PNG or JPEG files. Each is absent where there was nothing to draw it from."""
 
     signature: bytes | None = None
+    original: bytes | None = None
     #: The closest first.
     references: tuple[bytes, ...] = ()
     #: Where the signature is least like those references, on its sheet.
@@ -42,16 +43,24 @@ class Pictures:
 
 
 def draw_pictures(
-    ink: Ink | None, references: Sequence[Ink], cheque: Pixels | None, box: Box | None
+    ink: Ink | None,
+    references: Sequence[Ink],
+    cheque: Pixels | None,
+    box: Box | None,
+    original: Ink | None = None,
 ) -> Pictures:
-    """One item beside the references that it is most like. `cheque` is grey, and `box` in its pixels."""
+    """One item beside the references that it is most like. `cheque` is grey, and `box` in its pixels.
+
+    `original` is the earlier signature that this one is a copy of.
+    """
     questioned = _Drawing(ink.pixels) if ink else None
     shown = [_reference(each.pixels.tobytes(), each.pixels.shape) for each in references]
     if questioned:
         shown.sort(key=lambda reference: questioned.sketch.distance(reference.sketch))
-    del shown[SHOWN_REFERENCES:]
+    del shown[SHOWN_REFERENCES - bool(original) :]
     return Pictures(
         signature=questioned.picture if questioned else None,
+        original=ink_picture(original) if original else None,
         references=tuple(reference.picture for reference in shown),
         spots=differences(questioned.sketch, [each.sketch for each in shown]) if questioned and shown else (),
         cheque=None if cheque is None else _cheque_picture(cheque),

@@ -13,7 +13,10 @@ scores = st.lists(st.integers(-4, 4), min_size=1, max_size=12).map(lambda values
 def outcomes(rows):
     """From (writer, truth, score, place); an item passes with a positive score."""
     writer, truth, score, place = map(np.array, zip(*rows, strict=True))
-    return Outcomes(writer, truth, score, np.where(score > 0, "match", "mismatch"), place)
+    verdict = np.where(score > 0, "match", "mismatch")
+    return Outcomes(
+        np.arange(len(rows)).astype(str), writer, truth, verdict, score, np.zeros(len(rows)), place
+    )
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
