@@ -23,3 +23,12 @@ def shared_data(require):
     folder = Path(__file__).parents[2] / "shared" / "data"
     require(folder.is_dir(), "the evaluation data in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def client():
+    """A real cluster of two worker processes."""
+    from paraph.stages.cluster import connect
+
+    with connect({"workers": 2, "dashboard": "127.0.0.1:0"}) as connected:
+        yield connected

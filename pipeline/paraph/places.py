@@ -46,9 +46,7 @@ class Place:
         if "://" not in text:
             return cls(os.path.abspath(Path(text).expanduser()))  # noqa: PTH100 - links stay as they are named
         if redact(text) != text:
-            raise ParaphError(
-                f"{redact(text)} was given with a credential in it. Put credentials in the environment instead."
-            )
+            raise ParaphError(f"{redact(text)} was given with a credential. Put it in the environment.")
         return cls(text.rstrip("/"))
 
     def __str__(self) -> str:
@@ -95,7 +93,7 @@ class Place:
 
     @patient
     def files(self) -> dict[str, dict[str, Any]]:
-        """Every file below this folder, by its relative name and in order, with what the listing says of it."""
+        """What a listing says of every file below this folder, by relative name and in order."""
         found = self.fs.find(self.path, detail=True)
         return {path.removeprefix(f"{self.path}/"): found[path] for path in sorted(found)}
 

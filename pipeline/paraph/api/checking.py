@@ -52,7 +52,7 @@ def verify(
     model_version: int | None = None,
     explain: Location | None = None,
 ) -> Result:
-    """The verdict that a scan would give. `explain` is a PNG file in which to draw each step of the search."""
+    """The verdict that a scan would give. `explain` is a PNG file to draw each step of the search in."""
     if not (writer or account):
         raise ParaphError("Say whose signature it claims to be: give a writer or an account.")
     store, search = Store.open(Place.of(workspace)), Search(layout, region)

@@ -63,7 +63,8 @@ def evaluate(
 
     Signatures, features and models are kept for the next evaluation in `workspace`, apart from its own.
     """
-    folders = list(dict.fromkeys(map(Place.of, [sets] if isinstance(sets, str | os.PathLike) else sets)))
+    listed = sets if isinstance(sets, Sequence) and not isinstance(sets, str) else [sets]
+    folders = list(dict.fromkeys(map(Place.of, listed)))
     names = [methods] if isinstance(methods, str) else methods or [DEFAULT_METHOD]
     variants = list(_variants(names, parameters or {}, sweep or {}))
     percentages, run = by_amount(budget), new_run("evaluate", "models").name
@@ -112,7 +113,7 @@ def _variants(names: Sequence[str], fixed: Mapping[str, Any], sweep: Mapping[str
             raise ParaphError(f"A sweep needs a list of values for {name}, such as [1,2,3], not {values!r}.")
     for name, *values in product(dict.fromkeys(names), *sweep.values()):
         swept = dict(zip(sweep, values, strict=True))
-        label = " ".join([name, *(f"{k}={json.dumps(v, separators=',:')}" for k, v in swept.items())])
+        label = " ".join([name, *(f"{k}={json.dumps(v, separators=(',', ':'))}" for k, v in swept.items())])
         yield _Variant(label, make_method(name, {**fixed, **swept}))
 
 

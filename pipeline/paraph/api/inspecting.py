@@ -46,7 +46,7 @@ class Status:
 
 
 def status(workspace: Location, *, verify: bool = False, **cluster: Unpack[ClusterOptions]) -> Status:
-    """Writers, items, runs and sizes. With `verify`, a cluster first checks every file against its checksum."""
+    """Writers, items, runs and sizes. With `verify`, a cluster first checks every file's checksum."""
     place = Place.of(workspace)
     store = Store.open(place)
     damage = _damage(place, cluster) if verify else None

@@ -25,9 +25,9 @@ from paraph.store.sweep import sweep
 from paraph.store.versions import Settings, Version, versions
 
 _AFTER_LOSING = {
-    tables.VERDICTS.name: "Verdicts were lost. Scan the archives again, which judges and reports those items.",
-    tables.REFERENCES.name: "References were lost. Enrol them again, and take the feedback files in again.",
-    tables.MANDATES.name: "Mandates were lost. Enrol the references again; until then their items are referred.",
+    tables.VERDICTS.name: "Verdicts were lost. A scan of their archives judges and reports them again.",
+    tables.REFERENCES.name: "References were lost. Enrol them, and take the feedback files, again.",
+    tables.MANDATES.name: "Mandates were lost. Enrol the references again before the next scan.",
     tables.MARKS.name: "The record of what was reported is incomplete. The next scan may report items again.",
     tables.DECISIONS.name: "Decisions were lost. Take the feedback files in again.",
 }
@@ -73,7 +73,7 @@ def remove(
     dry_run: bool = True,
     **cluster: Unpack[ClusterOptions],
 ) -> Removal:
-    """Erase a writer with their items, or the items dated before a day. Nothing goes unless `dry_run` is False."""
+    """Erase a writer with their items, or the items dated before a day, unless this is a `dry_run`."""
     place = Place.of(workspace)
     if (writer is None) == (before is None):
         raise ParaphError("Say what to remove: either a writer, or the items before a date.")

@@ -101,7 +101,7 @@ budget = click.option(
     multiple=True,
     callback=_budget,
     metavar="[AMOUNT=]PERCENT",
-    help="The share of genuine items that may be referred, from an amount up. Repeat it for bands. [default: 3]",
+    help="The share of genuine items that may be referred. Repeat it for bands of amounts. [default: 3]",
 )
 parameters = click.option(
     "--set",

@@ -127,5 +127,5 @@ def _likeness(entry: Entry, writer: Enrolled) -> str:
     if entry.verdict == Verdict.MATCH:
         return f"The signature is like {theirs}."
     if entry.signatories > 1:
-        return f"The signature is like none of the account's {entry.signatories} signatories. Nearest are {theirs}."
+        return f"The signature fits none of {entry.signatories} signatories. It is nearest to {theirs}."
     return f"The signature is not like enough to {theirs}."

@@ -20,7 +20,7 @@ _Account = tuple[str, str, bool]
 def changed_mandates(
     writer: str, offers: Sequence[Item], stored: Sequence[Mandate], rule: AccountRule, replacing: bool
 ) -> list[Mandate]:
-    """The rows that bring a writer's stored mandates up to date. A blank cell changes nothing unless `replacing`."""
+    """The rows that update a writer's stored mandates. A blank cell changes nothing unless `replacing`."""
     before = {(row.account, row.routing, row.implied): row for row in stored if not row.withdrawn}
     stated = _stated(writer, offers, rule)
     after = {} if replacing else dict(before)
@@ -55,9 +55,9 @@ def _stated(writer: str, offers: Sequence[Item], rule: AccountRule) -> dict[_Acc
         terms = stated[account or rule.key(writer) or "", routing, not account]
         for term, value in _terms(offer).items():
             if terms.setdefault(term, value) != value:
+                named = account_name(account or writer, routing)
                 raise ParaphError(
-                    f"Writer {writer} has two values of `{term}` on {account_name(account or writer, routing)}: "
-                    f"{terms[term]} and {value}. Keep one."
+                    f"Writer {writer} has `{term}` {terms[term]} and {value} on {named}. Keep one."
                 )
     return stated
 

@@ -2,18 +2,21 @@
 
 from dataclasses import replace
 
-from paraph.archive.decode import decode
+from paraph.archive.decode import Page, decode
 from paraph.archive.fetch import fetch
+from paraph.ink.signature import Ink
+from paraph.judging.mandates import Mandates
 from paraph.judging.results import as_results
 from paraph.judging.sighting import sha256
 from paraph.judging.writers import references
 from paraph.reports.pictures import Pictures, draw_pictures
-from paraph.stages.extract import signatures_of
+from paraph.stages.extract import signatures_of, stored_signatures
 from paraph.stages.session import Session
 from paraph.store.columns import to_columns, to_rows
 from paraph.store.keys import writer_key
 from paraph.store.store import Store
-from paraph.store.tables import Entry
+from paraph.store.tables import Entry, Signature
+from paraph.store.versions import Settings
 from paraph.verdicts import Result, Verdict
 
 _LEAST_BATCH, _MOST_BATCH = 16, 64
@@ -35,33 +38,45 @@ def draw_cards(session: Session, ranked: list[tuple[Entry, int | None]]) -> list
 
 
 def _draw(store: Store, entries: list[Entry]) -> dict[str, Pictures]:
-    inked = [signature for signature in signatures_of(store, entries) if signature and signature.content]
-    inks = dict(zip((signature.item for signature in inked), store.inks(inked), strict=True))
+    inks = _inks_by_item(store, [row for row in signatures_of(store, entries) if row and row.content])
     by_writer = references(store, {writer_key(entry.signatory) for entry in entries if entry.signatory})
     every = iter(store.inks([reference for used in by_writer.values() for reference in used]))
-    reference_inks = {writer: [next(every) for _ in used] for writer, used in by_writer.items()}
+    theirs = {
+        writer: {reference.item: next(every) for reference in used} for writer, used in by_writer.items()
+    }
+    originals = _originals(store, [entry for entry in entries if entry.copy_of])
 
     # A crop's ink shows all that there is to see, and an unreadable image may crash its decoder.
-    whole = [
-        entry
-        for entry in entries
-        if entry.verdict != Verdict.UNREADABLE
-        and (entry.item not in inks or inks[entry.item].from_cheque or entry.box)
-    ]
+    crops = {item for item, ink in inks.items() if not ink.from_cheque}
+    whole = [e for e in entries if e.verdict != Verdict.UNREADABLE and (e.box or e.item not in crops)]
     images = dict(zip((entry.item for entry in whole), fetch(whole), strict=True))
     pictures = {}
     for entry in entries:
-        data = images.get(entry.item)
-        # The archive may be gone, or hold another image by now.
-        page = (
-            decode(data, entry.page)
-            if isinstance(data, bytes) and sha256(data) == entry.image_sha256
-            else None
-        )
+        page, known = _page(entry, images.get(entry.item)), theirs.get(entry.signatory or "", {})
         pictures[entry.item] = draw_pictures(
             inks.get(entry.item),
-            reference_inks.get(entry.signatory or "", []),
+            list(known.values()),
             page.pixels if page else None,
             page.from_source(entry.found) if page and entry.found else None,
+            (known | originals).get(entry.copy_of) if entry.copy_of else None,
         )
     return pictures
+
+
+def _page(entry: Entry, data: object) -> Page | None:
+    """The archive may be gone, or hold another image by now."""
+    return (
+        decode(data, entry.page) if isinstance(data, bytes) and sha256(data) == entry.image_sha256 else None
+    )
+
+
+def _originals(store: Store, copies: list[Entry]) -> dict[str, Ink]:
+    """The ink of the items that these were copied from."""
+    mandates = Mandates(store, Settings.of(store.snapshot).accounts, copies)
+    claims = {key for entry in copies for key in mandates.claims_of(entry.signatory or "")}
+    rows = stored_signatures(store, claims, [entry.copy_of or "" for entry in copies])
+    return _inks_by_item(store, [row for row in rows if row.content])
+
+
+def _inks_by_item(store: Store, signatures: list[Signature]) -> dict[str, Ink]:
+    return dict(zip((signature.item for signature in signatures), store.inks(signatures), strict=True))

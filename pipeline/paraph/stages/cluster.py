@@ -75,7 +75,9 @@ def _new_client(options: ClusterOptions) -> Iterator[Client]:
             try:
                 client = stack.enter_context(Client(address, set_as_default=False))
             except (OSError, RuntimeError, ValueError) as error:
-                raise ParaphError(f"Cannot reach the scheduler at {address}: {error}") from error
+                raise ParaphError(
+                    f"Cannot reach the scheduler at {address}: {error}{_missing_certificates()}"
+                ) from error
         logger.info("Dashboard: %s", client.dashboard_link)
         yield client
 
@@ -84,14 +86,28 @@ def _local_cluster(options: ClusterOptions) -> LocalCluster:
     workers = options.get("workers")
     if workers is not None and workers < 1:
         raise ParaphError("A cluster needs at least one worker.")
-    return LocalCluster(
-        n_workers=workers or dask.system.CPU_COUNT,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=options.get("dashboard") or _DASHBOARD,
-        worker_dashboard_address="127.0.0.1:0",
-        silence_logs=logging.DEBUG if os.environ.get("PARAPH_DEBUG") else logging.CRITICAL,
-    )
+    try:
+        return LocalCluster(
+            n_workers=workers or dask.system.CPU_COUNT,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=options.get("dashboard") or _DASHBOARD,
+            worker_dashboard_address="127.0.0.1:0",
+            silence_logs=logging.DEBUG if os.environ.get("PARAPH_DEBUG") else logging.CRITICAL,
+        )
+    except RuntimeError as error:
+        raise ParaphError(f"{error}{_missing_certificates()}") from error
+
+
+def _missing_certificates() -> str:
+    """Python's TLS errors do not name the file."""
+    tls = dask.config.get("distributed.comm.tls")
+    files = [
+        tls["ca-file"],
+        *(file for role in ("scheduler", "worker", "client") for file in tls[role].values()),
+    ]
+    missing = sorted({file for file in files if file and not os.access(file, os.R_OK)})
+    return f". These TLS files cannot be read: {', '.join(missing)}" if missing else ""
 
 
 def _check_workers(client: Client) -> None:

@@ -33,15 +33,16 @@ def extract(session: Session, entries: list[Segment], version: Version) -> list[
     return work
 
 
-def stored_signatures(store: Store, entries: Sequence[Entry]) -> list[Signature]:
+def stored_signatures(store: Store, claims: set[int], items: Sequence[str]) -> list[Signature]:
     """What was found on these items, now or when they had other content."""
-    rows = store.read(SIGNATURES, {entry.claim for entry in entries})
-    rows = rows.filter(pc.is_in(rows["item"], pa.array([entry.item for entry in entries], pa.string())))
+    rows = store.read(SIGNATURES, claims)
+    rows = rows.filter(pc.is_in(rows["item"], pa.array(items, pa.string())))
     return to_rows(Signature, latest(SIGNATURES, rows))
 
 
 def signatures_of(store: Store, entries: Sequence[Entry]) -> list[Signature | None]:
-    stored = {(row.item, row.fingerprint): row for row in stored_signatures(store, entries)}
+    rows = stored_signatures(store, {entry.claim for entry in entries}, [entry.item for entry in entries])
+    stored = {(row.item, row.fingerprint): row for row in rows}
     return [stored.get((entry.item, entry.fingerprint)) for entry in entries]
 
 
@@ -59,7 +60,7 @@ def _scan_began(session: Session) -> str:
 
 def _extract(store: Store, batch: Segment, version: Version, scan: str) -> list[Segment]:
     entries = store.batch(VERDICTS, batch)
-    known = stored_signatures(store, entries)
+    known = stored_signatures(store, {entry.claim for entry in entries}, [entry.item for entry in entries])
     done = {(row.item, row.fingerprint) for row in known if not row.retry}
     first_seen = {(row.item, row.image): row.scan for row in known}
     entries = [entry for entry in entries if not entry.stamp or (entry.item, entry.fingerprint) not in done]

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from paraph.archive.decisions import Marking, read_decisions
 from paraph.archive.spelling import Spelling
@@ -98,7 +99,9 @@ def _new_decisions(
                     f"Line {marking.line}: kept, but {marking.item} is no reference: {cause}."
                 )
                 writer = None
-            fields = dict(zip(("item", "decision", "reviewer", "time", "note"), said, strict=True))
+            fields: dict[str, Any] = dict(
+                zip(("item", "decision", "reviewer", "time", "note"), said, strict=True)
+            )
             image = images.get(entry.item, "")
             decisions.append(
                 Decision(key=entry.key, revision=store.snapshot.number, writer=writer, image=image, **fields)

@@ -1,50 +1,30 @@
-"""Images are decoded in a process of their own, so that one which crashes or hangs a decoder costs only itself."""
+"""Decoding in a process of its own, so that an image which crashes or hangs it costs only itself."""
 
-import logging
 import os
 import signal
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
-
-import cv2
 
 from paraph.archive.fetch import fetch
 from paraph.archive.items import Item
 from paraph.errors import ParaphError, Unreadable
 from paraph.judging.sighting import Search, Sighting, sight
-from paraph.patience import OUTAGE_SECONDS, is_outage
+from paraph.stages.tuning import tune_process
 
 _DECODE_SECONDS = 60
 _TRIES = 2
-_SECONDS_BETWEEN_FETCHES = 2
 
 _of_thread = threading.local()
-
-logger = logging.getLogger(__name__)
 
 
 def sightings(items: Sequence[Item], searches: Iterable[Search]) -> Iterator[Sighting]:
     """What is on each item's image, in order."""
-    for item, search, data in zip(items, searches, _images(items), strict=True):
+    for item, search, data in zip(items, searches, fetch(items), strict=True):
         yield Sighting.unreadable(data) if isinstance(data, Unreadable) else _sight(item, data, search)
-
-
-def _images(items: Sequence[Item]) -> Iterator[bytes | Unreadable]:
-    """As `fetch`, but an outage of the archive's server is waited out before it makes items unreadable."""
-    done, deadline = 0, time.monotonic() + OUTAGE_SECONDS
-    while done < len(items):
-        for data in fetch(items[done:]):
-            if isinstance(data, Unreadable) and is_outage(data) and time.monotonic() < deadline:
-                logger.warning("The archive does not answer; trying again.")
-                time.sleep(_SECONDS_BETWEEN_FETCHES)
-                break
-            done += 1
-            yield data
 
 
 class _Decoder:
@@ -77,7 +57,7 @@ def _sight(item: Item, data: bytes, search: Search) -> Sighting:
 
 
 def _serve(pipe: Connection) -> None:
-    cv2.setNumThreads(1)
+    tune_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     seconds = int(os.environ.get("PARAPH_DECODE_SECONDS", _DECODE_SECONDS))
     pipe.send("ready")

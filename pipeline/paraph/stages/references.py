@@ -40,7 +40,7 @@ class Intake:
 
 
 def as_offers(store: Store, items: list[Item], search: Search) -> pa.Table:
-    """Keyed by writer. A reference that names only an account is that of its one signatory, or of a new writer."""
+    """Keyed by writer. One that names only an account is its sole signatory's, or a new writer's."""
     rule = Settings.of(store.snapshot).accounts
     mandates = Mandates(store, rule, (item for item in items if not item.writer))
     doubts = []
@@ -152,7 +152,8 @@ def _read(
     outcomes = []
     while waiting:
         room = {(writer, origin): d.room(origin) for writer, d in dossiers.items() for origin in MOST}
-        now, later = [], []
+        now: list[Entry] = []
+        later: list[Entry] = []
         for offer in waiting:
             dossier, origin = dossiers[offer.writer or ""], origin_of(offer)
             if offer.item in dossier.used:

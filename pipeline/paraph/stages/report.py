@@ -1,4 +1,4 @@
-"""Writing a report. Workers choose, count, rank and draw; the driver sees only counts and the page's cards."""
+"""Writing a report. Workers choose, count, rank and draw; the driver sees counts and the page's cards."""
 
 import dataclasses
 import logging

@@ -78,9 +78,9 @@ def mostly_unknown(store: Store, parts: list[Segment]) -> str:
         for mandate in store.batch(MANDATES, *store.segments(MANDATES)[:1])
         if not mandate.withdrawn
     )
+    theirs, ours = ("; ".join(list(keys)[:_SAMPLE_KEYS]) for keys in (claimed, enrolled))
     return (
-        f"Most items claim a writer who is not enrolled. They claim: {'; '.join(list(claimed)[:_SAMPLE_KEYS])}. "
-        f"Enrolled are: {'; '.join(list(enrolled)[:_SAMPLE_KEYS])}. "
+        f"Most items claim a writer who is not enrolled. They claim: {theirs}. Enrolled are: {ours}. "
         "If these should be the same, check the columns or the account pattern."
     )
 

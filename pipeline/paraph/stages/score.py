@@ -24,7 +24,7 @@ _LOST = "Its stored signature was lost. The next scan reads it from the archive 
 def score(
     session: Session, batches: list[Segment], version: Version, budget: Mapping[str, float], *, afresh: bool
 ) -> list[Segment]:
-    """Verdicts on batches of entries, not yet committed. Unless `afresh`, one that says nothing new is not news."""
+    """Verdicts, not yet committed. Unless `afresh`, one that says nothing new is not reported again."""
     work = list(packs(batches, batch_size(session, batches)))
     judged = session.commit_each("judge-items", _judge, work, version, budget, afresh, unit="items")
     return merge(session, VERDICTS, judged)
@@ -49,10 +49,8 @@ def erased(entry: Entry) -> Entry:
     )
 
 
-def _judge(
-    store: Store, batches: list[Segment], version: Version, budget: Mapping[str, float], afresh: bool
-) -> list[Segment]:
-    entries = store.batch(VERDICTS, *batches)
+def cases_of(store: Store, version: Version, entries: list[Entry]) -> tuple[list[Case], list[Segment]]:
+    """What is stored of each entry, and the segments of any features that had to be made."""
     signatures = [
         found
         or Signature(item=entry.item, day=entry.day, problem=Verdict.UNREADABLE, detail=_LOST, retry=True)
@@ -64,14 +62,18 @@ def _judge(
     cases = [
         Case(entry, signature, features.get(signature.content), cache(partial(_ink, store, signature)))
         for entry, signature in zip(entries, signatures, strict=True)
-        if signature.problem != ERASED
     ]
+    return cases, new_features
+
+
+def _judge(
+    store: Store, batches: list[Segment], version: Version, budget: Mapping[str, float], afresh: bool
+) -> list[Segment]:
+    every, new_features = cases_of(store, version, store.batch(VERDICTS, *batches))
+    rows = [erased(case.entry) for case in every if case.signature.problem == ERASED]
+    cases = [case for case in every if case.signature.problem != ERASED]
     before = [(case.entry.verdict, case.entry.score) for case in cases]
     judge(store, version, budget, cases)
-
-    rows = [
-        erased(entry) for entry, found in zip(entries, signatures, strict=True) if found.problem == ERASED
-    ]
     for case, (verdict, earlier_score) in zip(cases, before, strict=True):
         entry = case.entry
         entry.key, entry.run, entry.erased = item_key(entry.item), store.run, False

@@ -7,18 +7,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
 
-import cv2
 from distributed import Client, Future, KilledWorker, as_completed, get_worker
-from distributed.comm import CommClosedError
+from distributed.comm.core import CommClosedError
 
 from paraph.errors import ParaphError
 from paraph.logs import progress
 from paraph.places import Place
 from paraph.stages.cluster import check_versions, package_versions
+from paraph.stages.tuning import tune_process
 from paraph.store.log import Segment
 from paraph.store.runs import Run
 from paraph.store.store import Store
@@ -72,7 +71,7 @@ class Session:
     def commit_each(
         self, stage: str, task: Callable[..., list[Segment]], each: Sequence[Any], *shared: Any, unit: str
     ) -> list[Segment]:
-        """Commit what the tasks write as they go, so that a crash loses only seconds. Returns their scratch."""
+        """Commit what the tasks write as they go, so that a crash loses seconds. Returns their scratch."""
         scratch: list[Segment] = []
         waiting: list[Segment] = []
         committed = time.monotonic()
@@ -88,7 +87,7 @@ class Session:
     def near(
         self, place: Place, stage: str, task: Callable[..., Value], each: Sequence[Any], *shared: Any
     ) -> list[Value]:
-        """As `map`, for tasks that use `place`. Workers of a remote workspace may not share the driver's disk."""
+        """As `map`, for tasks that use `place`: a remote workspace's workers may not see a local one."""
         if place.is_local and not self.run.workspace.is_local:
             with self._timing(stage):
                 return [task(self.store, one, *shared) for one in each]
@@ -155,17 +154,12 @@ class _Call:
     def __call__(self) -> Any:
         ticket, worker = self.ticket, get_worker().address
         check_versions(worker, package_versions(), ticket.versions)  # it may have joined after the run began
-        _use_one_core()
+        tune_process()
         try:
             store = Store.open(ticket.workspace, ticket.run, ticket.commit)
         except ParaphError as error:
             raise ParaphError(f"Worker {worker} cannot open the workspace: {error}") from error
         return self.task(store, *self.arguments)
-
-
-@cache
-def _use_one_core() -> None:
-    cv2.setNumThreads(1)
 
 
 def _rows(work: Segment | Sequence[Segment]) -> int:

@@ -36,7 +36,7 @@ def _count(store: Store, part: Part) -> list[LikelyStamp]:
     rows = store.read(VERDICTS, part.span, among=part.segments, columns=["writer", "account", "verdict"])
     fitting, copied = Counter[str](), Counter[str]()
     for _, writer, account, verdict in zip(*rows.to_pydict().values(), strict=True):
-        name = writer or rule.key(account)
+        name = writer or str(rule.key(account))
         fitting[name] += 1
         copied[name] += verdict == Verdict.COPIED
     return [

@@ -4,7 +4,6 @@ import dataclasses
 import datetime
 from collections.abc import Callable, Sequence
 from decimal import Decimal
-from functools import cache
 from operator import attrgetter
 from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args, get_type_hints
@@ -32,22 +31,27 @@ _REVIVERS: dict[pa.DataType, Callable[[Any], Any]] = {
     _ARROW_TYPES[Box]: Box._make,
     _ARROW_TYPES[dict[str, str]]: dict,
 }
+_schemas: dict[type, pa.Schema] = {}
 
 
-@cache
 def schema_of(kind: Any) -> pa.Schema:
-    hints = get_type_hints(kind)
-    return pa.schema((field.name, _arrow_type(hints[field.name])) for field in dataclasses.fields(kind))
+    if kind not in _schemas:
+        hints = get_type_hints(kind)
+        _schemas[kind] = pa.schema(
+            (one.name, _arrow_type(hints[one.name])) for one in dataclasses.fields(kind)
+        )
+    return _schemas[kind]
 
 
 def to_columns(kind: type[Record], rows: Sequence[Record]) -> pa.Table:
-    schema = schema_of(kind)  # type: ignore[arg-type]
+    schema = schema_of(kind)
     return pa.table([pa.array(list(map(attrgetter(f.name), rows)), f.type) for f in schema], schema=schema)
 
 
 def to_rows(kind: type[Record], table: pa.Table) -> list[Record]:
-    names = table.column_names
-    return [kind(**dict(zip(names, row, strict=True))) for row in zip(*map(_values, table), strict=True)]
+    names, schema = table.column_names, schema_of(kind)
+    columns = [_values(table[name], schema.field(name).type) for name in names]
+    return [kind(**dict(zip(names, row, strict=True))) for row in zip(*columns, strict=True)]
 
 
 def with_columns(kind: Any, table: pa.Table, **columns: Any) -> pa.Table:
@@ -66,11 +70,11 @@ def with_columns(kind: Any, table: pa.Table, **columns: Any) -> pa.Table:
     return pa.table([column(field) for field in schema], schema=schema)
 
 
-def _values(column: pa.ChunkedArray) -> list[Any]:
+def _values(column: pa.ChunkedArray, declared: pa.DataType) -> list[Any]:
     if column.null_count == len(column):
         return [None] * len(column)
     values: list[Any] = column.to_pylist()
-    if revive := _REVIVERS.get(column.type):
+    if revive := _REVIVERS.get(declared):
         return [None if value is None else revive(value) for value in values]
     return values
 

@@ -34,7 +34,7 @@ Each = TypeVar("Each")
 Value = TypeVar("Value")
 
 # Segments never change and their names are never reused, so nothing here goes stale.
-_recent: LRUCache[str, Any] = LRUCache(64 << 20, getsizeof=lambda kept: kept.nbytes)
+_recent: LRUCache[Place, Any] = LRUCache(64 << 20, getsizeof=lambda kept: kept.nbytes)
 _snapshots: LRUCache[Place, Snapshot] = LRUCache(4)
 _lock = threading.Lock()
 
@@ -85,7 +85,7 @@ class Store:
                 rows = self._rows(segment, table, names)
                 first, last = np.searchsorted(rows["key"].to_numpy(), [where.start, where.stop])
                 return rows.slice(first, last - first)
-            rows = _remembered(segment.name, lambda: self._rows(segment, table)).select(names)
+            rows = _remembered(self.place / segment.name, lambda: self._rows(segment, table)).select(names)
             return rows.filter(pc.is_in(rows["key"], wanted))
 
         parts = self.overlapped(part, segments)
@@ -110,7 +110,9 @@ class Store:
 
         def part(name: str) -> dict[int, Arrays]:
             segment = self.snapshot.segments[name]
-            zipped = _remembered(name + ARRAYS, lambda: memoryview(self.fetch(segment, ARRAYS)))
+            zipped = _remembered(
+                self.place / (name + ARRAYS), lambda: memoryview(self.fetch(segment, ARRAYS))
+            )
             return dict(zip(positions[name], unpack(zipped.obj, positions[name]), strict=True))
 
         found = dict(zip(positions, self.overlapped(part, list(positions)), strict=True))
@@ -128,7 +130,7 @@ class Store:
         tag: str = "",
         scratch: bool = False,
     ) -> list[Segment]:
-        """Write one segment, or none for no rows. Scratch segments pass work between stages and end with the run."""
+        """Write one segment, or none for no rows. Scratch passes work between the stages of one run."""
         if not len(rows):
             return []
         columns = rows if isinstance(rows, pa.Table) else to_columns(table.row, rows)
@@ -194,7 +196,7 @@ def overlapping(segments: Sequence[Segment], where: Where) -> list[Segment]:
     return [s for s in segments if keys[bisect_left(keys, s.first_key)] <= s.last_key]
 
 
-def _remembered(name: str, load: Callable[[], Any]) -> Any:
+def _remembered(name: Place, load: Callable[[], Any]) -> Any:
     with _lock:
         kept = _recent.get(name)
     if kept is None:

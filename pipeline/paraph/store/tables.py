@@ -66,7 +66,7 @@ class Writing(Row):
 
     item: str
     fingerprint: str = ""
-    #: Digests of the page's pixels; of its account, serial, amount and date; and of the ink. Empty if unknown.
+    #: Digests, or empty: of the page's pixels; of its account, serial, amount and date; and of the ink.
     image: str = ""
     document: str = ""
     content: str = ""

@@ -1,0 +1,127 @@
+"""Joint accounts, mandates, copied signatures and stamps."""
+
+import shutil
+
+import pytest
+from PIL import Image
+
+import paraph
+from helpers import LENIENT, manifest, results, signature, verdicts
+
+
+@pytest.fixture(scope="module")
+def accounts(tmp_path_factory, enrolled, references, client):
+    folder = tmp_path_factory.mktemp("accounts")
+    mandates = [
+        {"writer": "writer-01", "account": "100", "routing": "111", "two_signatures_above": 9000},
+        {"writer": "writer-02", "account": "100", "routing": "111", "limit": 500},
+        {"writer": "writer-02", "account": "200", "routing": "111"},
+        {"writer": "writer-03", "account": "300", "valid_from": "2025-01-01", "valid_until": "2025-12-31"},
+        {"writer": "writer-04", "account": "200", "routing": "222"},
+    ]
+    rows = [
+        row | {"path": path} for row in mandates for path in sorted((references / row["writer"]).iterdir())
+    ]
+    workspace = shutil.copytree(enrolled, folder / "workspace")
+    paraph.enrol(workspace, manifest(folder / "mandates.csv", rows), budget=LENIENT, client=client)
+    return workspace
+
+
+@pytest.fixture
+def workspace(accounts, tmp_path):
+    return shutil.copytree(accounts, tmp_path / "workspace")
+
+
+def copy_of(path, turn):
+    original, copy = Image.open(path), path.with_name(f"{turn}-{path.name}")
+    scaled = original.resize(
+        (int(original.width * 0.9), int(original.height * 0.9)), Image.Resampling.LANCZOS
+    )
+    scaled.rotate(turn, Image.Resampling.BICUBIC, expand=True, fillcolor=255).save(copy)
+    return copy
+
+
+def test_mandates(workspace, tmp_path, client):
+    cases = {
+        "holder": (1, {"account": "0100/77", "amount": 5000}, "match", "writer-01"),
+        "deputy": (2, {"account": "100", "routing": "111", "amount": 500}, "match", "writer-02"),
+        "over limit": (2, {"account": "100", "amount": "500.01"}, "outside-mandate", "up to 500"),
+        "no amount": (2, {"account": "100"}, "outside-mandate", "no amount"),
+        "two needed": (1, {"account": "100", "amount": 9001}, "outside-mandate", "two signatures"),
+        "own account": (2, {"account": "200", "routing": "111", "amount": 9001}, "match", "writer-02"),
+        "other bank": (1, {"account": "100", "routing": "999", "amount": 1}, "unknown-writer", "routing 999"),
+        "which bank": (2, {"account": "200"}, "unknown-writer", "Several banks"),
+        "in time": (3, {"account": "300", "date": "2025-12-31"}, "match", "writer-03"),
+        "too late": (3, {"account": "300", "date": "2026-01-01"}, "outside-mandate", "until 2025-12-31"),
+        "too early": (3, {"account": "300", "date": "2024-12-31"}, "outside-mandate", "from 2025-01-01"),
+        "no date": (3, {"account": "300"}, "outside-mandate", "no date"),
+        "not theirs": (4, {"writer": "writer-04", "account": "100"}, "outside-mandate", "not a signatory"),
+        "smudged": (1, {"account": "1*0/5"}, "unknown-writer", "No account number"),
+    }
+    rows = [
+        {"item": item, "path": signature(tmp_path, writer, 20 + take)} | claim
+        for take, (item, (writer, claim, _, _)) in enumerate(cases.items())
+    ]
+    found = results(paraph.scan(workspace, manifest(tmp_path / "items.csv", rows), client=client))
+    for item, (_, _, verdict, words) in cases.items():
+        assert (found[item]["verdict"], words in found[item]["detail"]) == (verdict, True), found[item]
+    assert found["deputy"]["writer"] == "writer-02"
+
+
+def test_more_signatories_raise_the_bar(accounts, tmp_path):
+    image = signature(tmp_path, 2, 20)
+    joint, own = (paraph.verify(accounts, image, account=number, routing="111") for number in ("100", "200"))
+    assert joint.writer == own.writer and joint.score < own.score
+
+
+def test_enrolling_without_terms_keeps_them_and_replacing_ends_them(workspace, references, tmp_path, client):
+    rows = [
+        {"path": path, "writer": "writer-02", "account": "100"}
+        for path in (references / "writer-02").iterdir()
+    ]
+    listed, image = manifest(tmp_path / "again.csv", rows), signature(tmp_path, 2, 20)
+    paraph.enrol(workspace, listed, client=client)
+    assert paraph.verify(workspace, image, account="100", amount=600).verdict == "outside-mandate"
+    paraph.enrol(workspace, listed, replace=True, client=client)
+    assert paraph.verify(workspace, image, account="100", amount=600).verdict == "match"
+    assert paraph.verify(workspace, image, account="200", routing="111").verdict == "unknown-writer"
+
+
+def test_copies_name_their_original(workspace, references, tmp_path, client):
+    original = signature(tmp_path, 2, 20)
+    reference = shutil.copy(references / "writer-02/take-00.png", tmp_path / "reference.png")
+    own = {"account": "200", "routing": "111", "amount": 10}
+    first = own | {"serial": "1", "date": "2025-03-01"}
+    rows = [
+        own | {"item": "a copy", "path": copy_of(original, 2), "serial": "2", "date": "2025-03-09"},
+        first | {"item": "original", "path": original},
+        first | {"item": "rescan", "path": copy_of(original, -1)},
+        own | {"item": "elsewhere", "path": copy_of(original, 1), "account": "100", "date": "2025-03-05"},
+        own | {"item": "of a reference", "path": copy_of(reference, 2)},
+        own | {"item": "honest", "path": signature(tmp_path, 2, 21)},
+        own | {"item": "honest again", "path": signature(tmp_path, 2, 21)},
+    ]
+    found = results(paraph.scan(workspace, manifest(tmp_path / "items.csv", rows), client=client))
+    copied = {item: row["copy_of"] for item, row in found.items() if row["verdict"] != "match"}
+    assert copied.pop("of a reference") == str(references / "writer-02/take-00.png")
+    assert copied.pop("elsewhere") in ("original", "rescan")
+    assert copied.pop("a copy") in ("original", "rescan", "elsewhere") and found["a copy"]["score"]
+    assert not copied
+    assert paraph.verify(workspace, copy_of(original, 3), account="200", routing="111").verdict == "copied"
+
+
+def test_stamps_are_listed_and_exempted(workspace, tmp_path, client):
+    stamp = signature(tmp_path, 4, 20)
+    rows = [
+        {"item": f"i{n}", "path": copy_of(stamp, n), "account": "0200", "routing": "222"} for n in range(4)
+    ]
+    first = verdicts(paraph.scan(workspace, manifest(tmp_path / "items.csv", rows), client=client))
+    assert first == {"i0": "match", "i1": "copied", "i2": "copied", "i3": "copied"}
+    (likely,) = paraph.stamps(workspace, client=client).likely
+    assert (likely.account, likely.copied, likely.fitting) == ("200", 3, 4)
+    assert paraph.stamps(workspace, approve=["200"], client=client).likely == []
+    assert set(verdicts(paraph.rescore(workspace, client=client)).values()) == {"match"}
+    paraph.stamps(workspace, revoke=["00200"], client=client)
+    assert verdicts(paraph.rescore(workspace, client=client)) == first
+    with pytest.raises(paraph.ParaphError, match="999"):
+        paraph.stamps(workspace, approve=["999"])

@@ -1,0 +1,132 @@
+"""Removal, compaction and repair."""
+
+import datetime
+import os
+import shutil
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+import paraph
+from helpers import manifest, outcomes, results, signature, verdicts
+from paraph.places import Place
+from paraph.store.keys import writer_key
+from paraph.store.runs import new_run, running
+from paraph.store.store import Store
+from paraph.store.tables import SIGNATURES
+
+
+def files(workspace, table="*"):
+    return sorted((workspace / "segments").glob(f"{table}/*/*"))
+
+
+def stored(workspace, table, column):
+    parquets = [path for path in files(workspace, table) if path.suffix == ".parquet"]
+    return [value for path in parquets for value in pq.read_table(path)[column].to_pylist()]
+
+
+def test_removing_a_writer_erases_every_trace_for_good(workspace, archive, client):
+    report = paraph.scan(workspace, archive, client=client).report
+    before = files(workspace)
+    planned = paraph.remove(workspace, writer="writer-02", client=client)
+    assert (planned.items, planned.references, planned.model_versions) == (10, 5, [1])
+    assert report in planned.reports and len(planned.reports) == 2
+    assert files(workspace) == before
+
+    paraph.remove(workspace, writer="writer-02", dry_run=False, client=client)
+    for table in ("signatures", "references", "features", "models", "mandates"):
+        assert writer_key("writer-02") not in stored(workspace, table, "key")
+    assert all(len(seats) == 3 and "writer-02" not in seats for seats in stored(workspace, "bases", "seats"))
+    assert not set(files(workspace, "models")) & set(before)
+
+    os.utime(archive / "writer-02/take-10.png", (0, 0))
+    again = paraph.scan(workspace, archive, client=client)
+    assert (again.earlier, results(again)) == (40, {})
+    assert len(set(stored(workspace, "signatures", "content")) - {""}) == 30
+    assert {row["writer"] for row in results(paraph.rescore(workspace, client=client)).values()} == {
+        "writer-01",
+        "writer-03",
+        "writer-04",
+    }
+    with pytest.raises(paraph.ParaphError, match="nothing of a writer"):
+        paraph.remove(workspace, writer="typo", client=client)
+
+
+def test_removing_old_items_keeps_the_rest(workspace, tmp_path, client):
+    rows = [
+        {
+            "item": str(year),
+            "path": signature(tmp_path, 1, year),
+            "writer": "writer-01",
+            "date": f"{year}-06-01",
+        }
+        for year in range(2015, 2021)
+    ]
+    listed = manifest(
+        tmp_path / "items.csv", [*rows, {"item": "lost", "path": "lost.png", "writer": "writer-01"}]
+    )
+    first = paraph.scan(workspace, listed, client=client)
+    removal = paraph.remove(workspace, before=datetime.date(2018, 6, 1), dry_run=False, client=client)
+    assert (removal.items, removal.reports, removal.model_versions) == (3, [first.report], [])
+    assert sorted(stored(workspace, "signatures", "item")) == ["2018", "2019", "2020", "lost"]
+    assert results(paraph.scan(workspace, listed, client=client)) == {}
+    assert outcomes(paraph.rescore(workspace, client=client)) == outcomes(first)[3:]
+
+
+def test_compaction_changes_no_verdict_and_spares_what_a_live_run_needs(workspace, archive, client):
+    for writer in sorted(archive.iterdir()):
+        rows = [{"path": path, "writer": writer.name} for path in writer.iterdir()]
+        paraph.scan(workspace, manifest(archive.parent / "night.csv", rows), client=client)
+    before = outcomes(paraph.report(workspace, client=client))
+    leftover = workspace / "segments/signatures/dead-run/leftover.parquet"
+    Place.of(leftover).write(b"never committed")
+
+    with running(Place.of(workspace), new_run("scan", "shared")) as live:
+        rows = live.store.current(SIGNATURES)
+        (uncommitted,) = live.store.write(SIGNATURES, rows[:1], live.store.records(rows[:1]))
+        done = paraph.compact(workspace, client=client)
+        assert done.segments_made < done.segments_merged and not leftover.exists()
+        for segment in [uncommitted, *live.store.snapshot.segments.values()]:
+            assert all((workspace / name).exists() for name in segment.files)
+    done = paraph.compact(workspace, client=client)
+    assert done.segments_merged == 0 < done.files_deleted
+    assert len(Store.open(Place.of(workspace)).segments(SIGNATURES)) == 1
+    assert paraph.scan(workspace, archive, client=client).earlier == 40
+    assert outcomes(paraph.rescore(workspace, client=client)) == before
+
+
+def flip_a_bit(path):
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 1
+    path.write_bytes(data)
+
+
+@pytest.mark.parametrize(
+    ("table", "suffix", "harm"),
+    [
+        ("features", ".zip", flip_a_bit),
+        ("signatures", ".parquet", Path.unlink),
+        ("models", ".zip", Path.unlink),
+    ],
+)
+def test_damage_is_named_and_repaired(scanned, unbroken, client, table, suffix, harm):
+    victim = next(path for path in reversed(files(scanned, table)) if path.suffix == suffix)
+    harm(victim)
+    with pytest.raises(paraph.ParaphError, match=victim.name):
+        paraph.rescore(scanned, client=client)
+    (fault,) = paraph.status(scanned, verify=True, client=client).damage
+    assert str(victim) in fault
+    assert paraph.repair(scanned, client=client).to_do == []
+    assert paraph.status(scanned, verify=True, client=client).damage == []
+    assert outcomes(paraph.rescore(scanned, client=client)) == outcomes(unbroken)
+
+
+def test_lost_ink_is_referred_until_the_archive_returns(workspace, archive, client):
+    first = verdicts(paraph.scan(workspace, archive, client=client))
+    away = archive.rename(archive.with_name("away"))
+    shutil.rmtree(workspace / "segments/signatures")
+    paraph.repair(workspace, client=client)
+    assert set(verdicts(paraph.rescore(workspace, client=client)).values()) == {"unreadable"}
+    away.rename(archive)
+    assert verdicts(paraph.scan(workspace, archive, client=client)) == first
