@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from paraph.ink.levels import grown
+from paraph.ink.marks import without_stumps
 from paraph.ink.marks_kernel import Table
 from paraph.types import Box, Pixels
 
@@ -42,6 +43,8 @@ def barcodes(runs: Table) -> Iterator[Box]:
 
 def without_blots(writing: Pixels, pen: float) -> Pixels:
     """Cut out solid shapes, such as a padlock, that are far thicker than a pen of this width draws."""
-    side = max(19, round(5 * pen)) | 1
-    cores = np.asarray(cv2.compare(cv2.blur(writing, (side, side)), 0.87 * 255, cv2.CMP_GT), np.uint8)
-    return writing & ~grown(cores, side // 2 + 5) if cores.any() else writing
+    side = max(17, round(4.5 * pen)) | 1
+    cores = np.asarray(cv2.compare(cv2.blur(writing, (side, side)), 0.86 * 255, cv2.CMP_GT), np.uint8)
+    if not cores.any():
+        return writing
+    return without_stumps(writing, writing & ~grown(cores, side // 2 + 5), 4 * side)

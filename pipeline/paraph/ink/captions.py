@@ -4,57 +4,61 @@ import cv2
 import numpy as np
 
 from paraph.ink.lettering import Line
-from paraph.ink.marks import Choice, Marks
+from paraph.ink.levels import block
+from paraph.ink.marks import Choice, Indices, Marks, without_stumps
 from paraph.ink.strokes_kernel import keep_passing_strokes
 from paraph.types import Pixels
 
+#: How far a line reaches for more marks, in heights of its glyphs: for any that fit, and for exact twins.
+_SPACE, _TWIN_SPACE = 0.8, 5
+#: A pen this many pixels wider than the print can be told from it by width alone.
+_WIDER = 1.2
 
-def free_glyphs(marks: Marks, lines: list[Line]) -> Choice:
-    """The marks that are glyphs of the lines, or broken pieces of them, and touch nothing else."""
-    printed = np.zeros(len(marks), np.bool_)
-    for line in lines:
-        x0, y0, x1, y1 = line.box
-        height = y1 - y0
-        printed[line.glyphs[marks.y0[line.glyphs] >= y0 - 2]] = True
-        # A band is as tall as its small letters, and a row of glyphs as its tallest.
-        rise = 2 if len(line.glyphs) else 0.55 * height + 1
-        sized = (
-            (marks.y0 >= y0 - rise) & (marks.y0 < y1) & (marks.y1 > y0) & (marks.y1 <= y1 + 0.5 * height + 1)
-        )
-        standing = sized & (np.abs(marks.y1 - y1) <= 1)
-        like = sized & (marks.strokes <= 1.3 * line.stroke + 0.3)
-        # Descenders, and glyphs beyond the ends that ran together or fell apart.
-        outer = standing | (like & ((marks.width <= 2 * height) | (height < 15)))
-        inner = like | standing | (sized & (marks.y1 <= y1 + 2))
-        while True:
-            near = (marks.x1 >= x0 - 0.8 * height) & (marks.x0 <= x1 + 0.8 * height)
-            joining = ((near & outer) | (inner & (marks.x0 >= x0 - 2) & (marks.x1 <= x1 + 2))) & ~printed
-            if not joining.any():
-                break
-            printed |= joining
-            x0, x1 = min(x0, marks.x0[joining].min()), max(x1, marks.x1[joining].max())
-    return printed
+
+def gather_glyphs(marks: Marks, line: Line) -> tuple[Line, Choice]:
+    """The whole line, and the marks that are its glyphs, or pieces of them, and touch nothing else."""
+    x0, top, x1, foot = line.box
+    height = foot - top
+    # A band is as tall as its small letters, and a row of glyphs as its tallest.
+    rise = 2 if len(line.glyphs) else 0.55 * height + 1
+    index = np.flatnonzero((marks.y0 >= top - rise) & (marks.y0 < foot) & (marks.y1 <= foot + height / 2 + 1))
+    index = index[marks.y1[index] > top]
+    lefts, rights, feet = marks.x0[index], marks.x1[index], marks.y1[index]
+    is_like = marks.strokes[index] <= 1.3 * line.stroke + 0.3
+    is_standing = np.abs(feet - foot) <= 1
+    is_twin = is_like & is_standing & (np.abs(marks.y0[index] - top) <= 1) & (len(line.glyphs) > 3)
+    # Beyond the ends lie descenders, and glyphs that ran together or fell apart.
+    fits_outside = is_standing | (is_like & ((rights - lefts <= 2 * height) | (height < 15)))
+    reach = np.where(is_twin, _TWIN_SPACE * height, np.where(fits_outside, _SPACE * height, -np.inf))
+    while True:
+        near = (rights >= x0 - reach) & (lefts <= x1 + reach)
+        span = int(lefts[near].min(initial=x0)), int(rights[near].max(initial=x1))
+        if span == (x0, x1):
+            break
+        x0, x1 = span
+    glyphs = np.zeros(len(marks), np.bool_)
+    glyphs[index] = near | ((is_like | (feet <= foot + 2)) & (lefts >= x0 - 2) & (rights <= x1 + 2))
+    return line._replace(box=line.box._replace(x0=x0, x1=x1)), glyphs
 
 
 def without_touching_glyphs(writing: Pixels, page: Pixels, lines: list[Line], pen: float) -> Pixels:
-    """Cut from `writing` the glyphs that its strokes touch. `page` still has all glyphs; `pen` is a width."""
+    """Cut from the mask `writing` the glyphs that it touches. `page` still has all glyphs; `pen` is a width."""
     cleaned = writing.copy()
     for line in lines:
-        _, top, _, foot = line.box
+        x0, top, x1, foot = line.box
         height = foot - top
-        rows = slice(max(0, top - 2 * height), foot + 2 * height)
-        if not writing[top:foot].any():
+        if not writing[top:foot, max(0, x0 - 2 * height) : x1 + 2 * height].any():
             continue
         x0, x1 = _whole_span(page, line)
-        if not writing[top:foot, x0:x1].any():
-            continue
-        columns = slice(max(0, x0 - 2 * height), x1 + 2 * height)
-        patch = np.ascontiguousarray(cleaned[rows, columns])
+        left, upper = max(0, x0 - 2 * height), max(0, top - 2 * height)
+        around = np.s_[upper : foot + 2 * height, left : x1 + 2 * height]
+        patch = cleaned[around].copy()
         zone = np.zeros_like(patch)
-        zone[
-            max(0, top - 1 - rows.start) : foot + 1 - rows.start, x0 - columns.start : x1 - columns.start
-        ] = 255
-        cleaned[rows, columns] = patch & (~zone | _pen_strokes(patch, zone, line, pen))
+        zone[max(0, top - 1 - upper) : foot + 1 - upper, x0 - left : x1 - left] = 255
+        if (patch & zone).any():
+            cleaned[around] = without_stumps(
+                patch, patch & (~zone | _pen_strokes(patch, zone, line, pen)), height
+            )
     return cleaned
 
 
@@ -70,7 +74,7 @@ def _whole_span(page: Pixels, line: Line) -> tuple[int, int]:
     confined = band[3:-3].any(axis=0) & ~band[:2].any(axis=0) & ~band[-2:].any(axis=0)
     heads = band[3:5].any(axis=0) & ~band[:2].any(axis=0)
 
-    def reach(columns: np.ndarray) -> int:
+    def reach(columns: Indices) -> int:
         done = 0
         while len(ahead := columns[done : done + round(1.3 * height)]):
             if not (feet[ahead].any() and heads[ahead].any() and confined[ahead].any()):
@@ -82,11 +86,13 @@ def _whole_span(page: Pixels, line: Line) -> tuple[int, int]:
 
 
 def _pen_strokes(mask: Pixels, zone: Pixels, line: Line, pen: float) -> Pixels:
-    """A mask of the ink in `zone` that a pen drew."""
-    if pen >= line.stroke + 1.2:
-        side = int(max(line.stroke + 1.5, pen - 1.2))
-        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side | 1, side | 1))
+    """A mask of the ink in `zone` that a pen drew: what is wider than the print, or runs on further."""
+    if pen >= line.stroke + _WIDER:
+        side = int(max(line.stroke + 1.5, pen - _WIDER)) | 1
+        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
         return np.asarray(cv2.morphologyEx(mask, cv2.MORPH_OPEN, disc), np.uint8)
     kept = np.zeros_like(mask)
     keep_passing_strokes(mask, zone, kept, line.box.y1 - line.box.y0, 3 * pen + 2)
-    return kept
+    # Straight pieces leave a ragged stroke, with burrs where the glyphs were.
+    smooth = cv2.medianBlur(kept | (mask & ~zone), 3)
+    return np.asarray(smooth | (kept & ~cv2.dilate(mask & zone & ~kept, block(3, 3))), np.uint8)

@@ -4,13 +4,13 @@ import numpy as np
 
 from paraph.ink import levels
 from paraph.ink.blocks import without_blots
-from paraph.ink.captions import free_glyphs, without_touching_glyphs
-from paraph.ink.handwriting import Field, pick_signature
-from paraph.ink.lettering import glyph_rows, squared_bands
-from paraph.ink.marks import Marks
+from paraph.ink.captions import gather_glyphs, without_touching_glyphs
+from paraph.ink.handwriting import Field, body_of, pick_signature
+from paraph.ink.lettering import Line, glyph_rows, squared_bands
+from paraph.ink.marks import Choice, Marks
 from paraph.ink.rules import without_rules
 from paraph.ink.trace import Step, Trace
-from paraph.types import Pixels
+from paraph.types import Box, Pixels
 
 
 def lift_signature(dark: Pixels, field: Field, trace: Trace) -> Pixels:
@@ -20,17 +20,9 @@ def lift_signature(dark: Pixels, field: Field, trace: Trace) -> Pixels:
     trace.append(Step("Rules, boxes, borders and barcodes are removed", unruled, ink))
 
     marks = Marks(unruled)
-    lines = glyph_rows(marks, rules)
-    printed = free_glyphs(marks, lines)
-    bands = squared_bands(marks.paint(~printed), rules)
-    printed |= free_glyphs(marks, bands)
-    lines += bands
-    boxes = tuple(line.box for line in lines)
-    unprinted = marks.paint(~printed)
-    trace.append(Step("Lines of print are removed", unprinted, unruled, boxes))
-
-    chosen = pick_signature(marks, unprinted, printed, rules, field)
-    writing = marks.paint(chosen)
+    lines, printed, chosen = _sort_marks(marks, unruled, rules, field)
+    unprinted, writing = marks.paint(~printed), marks.paint(chosen)
+    trace.append(Step("Lines of print are removed", unprinted, unruled, tuple(line.box for line in lines)))
     trace.append(
         Step("The handwriting in the signature's place is chosen", writing, unprinted, (field.place,))
     )
@@ -47,3 +39,29 @@ def lift_signature(dark: Pixels, field: Field, trace: Trace) -> Pixels:
     lifted = np.zeros_like(dark)
     lifted[near] = dark[near] & (kept | (levels.grown(kept, 1) & ~levels.grown(ink[near] & ~kept, 1)))
     return lifted
+
+
+def _sort_marks(
+    marks: Marks, ink: Pixels, rules: list[Box], field: Field
+) -> tuple[list[Line], Choice, Choice]:
+    """The lines of print, their marks, and the marks of the signature."""
+
+    def glyphs_of(found: list[tuple[Line, Choice]]) -> Choice:
+        return np.asarray(np.any([np.zeros(len(marks), np.bool_), *(glyphs for _, glyphs in found)], axis=0))
+
+    found = [gather_glyphs(marks, row) for row in glyph_rows(marks, rules)]
+    found += [gather_glyphs(marks, band) for band in squared_bands(marks.paint(~glyphs_of(found)), rules)]
+    chosen = pick_signature(marks, ink, glyphs_of(found), rules, field)
+    if chosen.any():
+        body, pen = body_of(marks, chosen), marks.stroke(chosen)
+        sure = [(line, glyphs) for line, glyphs in found if not _is_neat_writing(line, body, pen)]
+        if len(sure) < len(found):
+            found, chosen = sure, pick_signature(marks, ink, glyphs_of(sure), rules, field)
+    return [line for line, _ in found], glyphs_of(found), chosen
+
+
+def _is_neat_writing(line: Line, body: Box, pen: float) -> bool:
+    """Whether a doubtful line of print is in the signature's pen, and level with its letters."""
+    x0, y0, x1, y1 = line.box
+    is_amid = body.y0 <= (y0 + y1) / 2 <= body.y1 and x1 >= body.x0 - (y1 - y0) and x0 <= body.x1 + (y1 - y0)
+    return len(line.glyphs) <= 3 and is_amid and line.stroke >= 0.85 * pen

@@ -42,7 +42,7 @@ class Field:
         """Whether a straight, level line is short enough to be a headline or an underline here."""
         if self.cheque is None:
             return line.x1 - line.x0 < 0.6 * (self.place.x1 - self.place.x0)
-        is_low = line.y0 > share_of(self.cheque, (0, 0.63, 1, 1)).y0
+        is_low = line.y0 > share_of(self.cheque, (0, 0.57, 1, 1)).y0
         return (
             is_low
             and line.x0 > self.cheque.x0 + 0.35 * (self.cheque.x1 - self.cheque.x0)
@@ -56,7 +56,8 @@ def pick_signature(marks: Marks, ink: Pixels, printed: Choice, rules: list[Box],
     free[np.argsort(-marks.area * free, kind="stable")[_MOST_MARKS:]] = False
     placed = marks.centred_in(field.place)
     usable = free & (~_other_entries(marks, rules, field.cheque) if field.cheque else placed)
-    usable &= ~_icons(marks, ink, usable, placed)
+    icons = _icons(marks, ink, free & (marks.x1 > field.place.x0 - _SPACE), usable & placed)
+    usable &= ~icons
     chosen = np.zeros(len(marks), np.bool_)
     if usable.any():
         words = _Words(marks, np.flatnonzero(usable))
@@ -65,8 +66,20 @@ def pick_signature(marks: Marks, ink: Pixels, printed: Choice, rules: list[Box],
         return chosen
     pen = marks.stroke(chosen)
     if field.cheque:
-        chosen = _with_tops(marks, chosen, free & ~usable & _is_like(marks.strokes, pen, 1.25))
-    return chosen & ~_small_print(marks, pen)
+        chosen = _with_tops(marks, chosen, free & ~usable & ~icons & _is_like(marks.strokes, pen, 1.25))
+    # A letter whose loop filled up is as solid as an icon, but lies within the signature.
+    chosen |= (
+        icons
+        & marks.centred_in(body_of(marks, chosen))
+        & (marks.fill > 0.5)
+        & _is_like(marks.strokes, pen, 1.7)
+    )
+    return chosen & ~_small_print(marks, pen, body_of(marks, chosen))
+
+
+def body_of(marks: Marks, signature: Choice) -> Box:
+    """The part of a signature's box that holds its letters, as against their tops and tails."""
+    return share_of(marks.box(signature), (0, 0.15, 1, 0.82))
 
 
 def _is_like(strokes: Floats, pen: float, ratio: float) -> Choice:
@@ -85,11 +98,11 @@ def _with_tops(marks: Marks, chosen: Choice, spare: Choice) -> Choice:
     return chosen
 
 
-def _small_print(marks: Marks, pen: float) -> Choice:
+def _small_print(marks: Marks, pen: float, body: Box) -> Choice:
     """Small print is finer than the pen where it is worn, and more solid where it ran together."""
     worn = (marks.width <= 24) & (marks.strokes < 0.5 * pen) & (pen > 2.8)
     clotted = (marks.width >= max(14, 4 * pen)) & (marks.height > 2 * pen) & (marks.fill > 0.55) & (pen < 5)
-    return np.asarray((marks.height <= 24) & (worn | clotted))
+    return np.asarray((marks.height <= 24) & (worn | (clotted & ~marks.centred_in(body))))
 
 
 def _other_entries(marks: Marks, rules: list[Box], cheque: Box) -> Choice:
@@ -107,17 +120,21 @@ def _other_entries(marks: Marks, rules: list[Box], cheque: Box) -> Choice:
     return np.asarray(other)
 
 
-def _icons(marks: Marks, ink: Pixels, usable: Choice, placed: Choice) -> Choice:
+def _icons(marks: Marks, ink: Pixels, tested: Choice, writing: Choice) -> Choice:
     """Blots, logos and padlocks: marks that are solid, or the mirror image of themselves."""
     narrow, long = np.minimum(marks.width, marks.height), np.maximum(marks.width, marks.height)
     solid = ((marks.strokes > 9) & (marks.fill > 0.4)) | ((marks.fill > 0.55) & (narrow > 26))
     solid &= (long < 1.8 * narrow) | (marks.strokes > 11)
-    others = usable & placed & ~solid
+    others = writing & ~solid
     if marks.length[others].sum() >= _SHORTEST_PATH:  # the letters of a felt pen are solid too
         solid &= marks.strokes > 1.15 * marks.stroke(others)
-    for index in np.flatnonzero(usable & ~solid & (narrow >= 18) & (long <= 150)):
+    is_closed = (marks.length > 1.4 * (narrow + long)) | (marks.fill > 0.5)  # an arch is a stroke of the pen
+    for index in np.flatnonzero(tested & ~solid & is_closed & (narrow >= 18) & (long <= 150)):
         mask = ink[marks.y0[index] : marks.y1[index], marks.x0[index] : marks.x1[index]]
         solid[index] = np.count_nonzero(mask & mask[:, ::-1]) > 0.8 * np.count_nonzero(mask)
+    solid &= tested
+    for x0, y0, x1, y1 in (marks.box(index[None]) for index in np.flatnonzero(solid & (long <= 80))):
+        solid |= (marks.x0 > x0) & (marks.y0 > y0) & (marks.x1 < x1) & (marks.y1 < y1)  # a keyhole
     return np.asarray(solid)
 
 

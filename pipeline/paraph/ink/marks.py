@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from paraph.ink.levels import grown
 from paraph.ink.marks_kernel import Table, join_pairs, list_runs, list_stretches, measure_marks, paint_runs
 from paraph.types import Box, Pixels
 
@@ -93,3 +94,9 @@ class Marks:
         canvas = np.zeros(self.shape, np.uint8)
         paint_runs(canvas, self._runs, chosen * np.uint8(255))
         return canvas
+
+
+def without_stumps(before: Pixels, after: Pixels, length: float) -> Pixels:
+    """The mask `after`, without the marks shorter than `length` that cutting it from `before` has left."""
+    marks = Marks(after)
+    return marks.paint(~(marks.touching(grown(before & ~after, 1)) & (marks.length < length)))

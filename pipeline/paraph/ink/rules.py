@@ -143,9 +143,11 @@ def _fitted(spans: Table, seed: tuple[int, int], thickness: float, shortest: int
         slope = (x @ y) / (x @ x + 1e5)  # a short piece is taken as level
         line = y.sum() / len(y) + slope * (columns - centre)
         clear = thin & (np.abs(middles - line) <= tolerance + leeway)
-    _, starts, ends, _ = runs_of(clear.view(np.uint8)[None])
+    # The line ends with its last bare piece, so a stroke that goes on from it is left alone.
+    bare = (heights <= thickness + 2) & (np.abs(middles - line) <= tolerance + 0.5)
+    _, starts, ends, _ = runs_of(bare.view(np.uint8)[None])
     firm = (ends - starts >= _CLEAR // 4).nonzero()[0]
-    if not len(firm) or (ends - starts).max() < _CLEAR:
+    if not len(firm) or (ends - starts).max() < _CLEAR or not clear.any():
         return None
     on = slice(starts[firm[0]], ends[firm[-1]])
     length = columns[on][-1] - columns[on][0]
