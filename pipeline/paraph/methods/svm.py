@@ -5,6 +5,9 @@ from numpy.typing import NDArray
 
 from paraph.types import Arrays, Floats
 
+# The solver has no bound of its own, and rounding can keep it from ending. A fit needs some hundred steps.
+_MOST_STEPS = 200_000
+
 
 def rbf(vectors: Floats, others: Floats, gamma: float) -> Floats:
     """exp(-gamma * squared distance) from each of `vectors` (n, d) to each of `others` (m, d), as (n, m)."""
@@ -22,7 +25,7 @@ def fit_weights(gram: Floats, own: int, cost: float) -> tuple[Floats, float]:
     """
     from sklearn.svm import SVC
 
-    machine = SVC(kernel="precomputed", C=cost, class_weight="balanced")
+    machine = SVC(kernel="precomputed", C=cost, class_weight="balanced", max_iter=_MOST_STEPS)
     machine.fit(gram, np.arange(len(gram)) < own)
     weights = np.zeros(len(gram), np.float32)
     weights[machine.support_] = machine.dual_coef_[0]
