@@ -5,7 +5,7 @@ import numpy as np
 
 from paraph.ink import levels
 from paraph.ink.lettering import glyph_rows
-from paraph.ink.marks import Indices, Marks
+from paraph.ink.marks import Indices, Marks, hull_of
 from paraph.types import Pixels
 
 #: A mark smaller than this many square stroke widths is dust, unless it lies by a stroke.
@@ -84,5 +84,4 @@ def _count_rows(marks: Marks, index: Indices) -> int:
 
 def is_blot(ink: Pixels) -> bool:
     """Whether the ink nearly fills its outline, as a smudge or a single dash does."""
-    outlines, _ = cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return bool(cv2.countNonZero(ink) > _BLOT * cv2.contourArea(cv2.convexHull(np.concatenate(outlines))))
+    return bool(cv2.countNonZero(ink) > _BLOT * cv2.contourArea(hull_of(ink)))

@@ -7,8 +7,8 @@ import numpy as np
 from paraph.errors import Unreadable
 from paraph.ink import levels
 from paraph.ink.crop import is_blot, is_on_a_form, why_not_one_signature, without_dust
+from paraph.ink.field import SEARCHED, ChequeField, Field
 from paraph.ink.form import lift_signature
-from paraph.ink.handwriting import Field
 from paraph.ink.page import FAINTEST_PRINT, Page, survey
 from paraph.ink.pose import Pose
 from paraph.ink.signature import Finding, Ink, Layout
@@ -18,8 +18,6 @@ from paraph.types import Box, Floats, Pixels
 
 #: Cheques are 6 to 8.5 inches wide. These are their widths at 200 dpi.
 _CHEQUE_WIDTHS = 1200, 1700
-#: The part of a cheque that a signature may reach.
-_SEARCHED = (0.3, 0.3, 1, 1)
 #: On other pages, a signature's box is scaled to a longest side between these, which is about 200 dpi.
 _BOX_SIZES = 300, 900
 #: Pixels seen around a given box, so that a caption or rule that it cuts is recognised.
@@ -102,9 +100,9 @@ def _from_cheque(dark: View, pose: Pose, box: Box | None, region: Region | None,
         )
     if region:
         return _from_place("cheque", dark, to_dark, share_of(cheque, region), trace)
-    window = share_of(cheque, _SEARCHED)
+    window = share_of(cheque, SEARCHED)
     view = dark.warped(to_dark, window)
-    lifted = lift_signature(view.pixels, Field.of_cheque(moved(cheque, shift(-window.x0, -window.y0))), trace)
+    lifted = lift_signature(view.pixels, ChequeField.on(moved(cheque, shift(-window.x0, -window.y0))), trace)
     return _finding(
         "cheque", view.showing(lifted), trace, "there is no handwriting where the signature belongs"
     )

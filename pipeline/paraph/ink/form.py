@@ -5,7 +5,8 @@ import numpy as np
 from paraph.ink import levels
 from paraph.ink.blocks import without_blots
 from paraph.ink.captions import gather_glyphs, without_touching_glyphs
-from paraph.ink.handwriting import Field, body_of, pick_signature
+from paraph.ink.field import Field
+from paraph.ink.handwriting import body_of, pick_signature
 from paraph.ink.lettering import Line, glyph_rows, squared_bands
 from paraph.ink.marks import Choice, Marks
 from paraph.ink.rules import without_rules

@@ -4,14 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paraph.ink.marks import Indices, Marks, groups_of, level_stretches, runs_of, transposed
+from paraph.ink.marks import Indices, Marks, groups_of, is_covered, level_stretches, runs_of, transposed
 from paraph.types import Box, Floats, Pixels
 
 #: Glyph heights, in pixels at 200 dpi: from 3 to 18 point type.
 _SHORTEST, _TALLEST = 6, 40
 #: How far, in pixels, the feet of neighbouring glyphs may differ.
-ALIGNED = 1.3
+_ALIGNED = 1.3
+#: Glyphs are sorted into strips of this height, so that each meets only a few others.
 _STRIP = 5
+#: The least length of a band of print, and its greatest height.
 _SHORTEST_BAND, _TALLEST_BAND = 40, 28
 
 
@@ -38,7 +40,7 @@ def neighbours(marks: Marks, edge: Floats, unit: float = 1) -> tuple[Indices, In
     right = np.concatenate([order[step:] for order in orders for step in (1, 2)])
     taller, gap = np.maximum(height[left], height[right]), marks.x0[right] - marks.x1[left]
     fits = (
-        (np.abs(edge[left] - edge[right]) <= ALIGNED)
+        (np.abs(edge[left] - edge[right]) <= _ALIGNED)
         & (taller <= 1.7 * np.minimum(height[left], height[right]))
         & (gap >= -0.2 * taller)
         & (gap <= 1.8 * taller)
@@ -61,7 +63,7 @@ def glyph_rows(marks: Marks, rules: list[Box]) -> list[Line]:
         if regular.max() < 3 or np.count_nonzero(regular > 1) < 0.7 * len(glyphs):
             continue
         x0, _, x1, _ = marks.box(glyphs)
-        ranked = np.sort(tops)
+        ranked = np.sort(tops)  # the tallest mark may be a glyph with a stroke attached
         top = ranked[0] if ranked[0] >= ranked[len(ranked) // 2] - 0.45 * (feet - tops).min() else ranked[1]
         box = Box(x0, int(top), x1, int(np.sort(feet)[len(feet) // 2]))
         is_wavy = box.y1 - box.y0 >= 20 and feet.std() > 0.7 and len(glyphs) < 10
@@ -75,10 +77,8 @@ def squared_bands(mask: Pixels, rules: list[Box]) -> list[Line]:
     columns, _, feet, _ = runs_of(transposed(mask))
     lines: list[Line] = []
     for row, x0, x1 in level_stretches(feet, columns, 14, _SHORTEST_BAND):
-        is_known = (
-            box.y0 - 2 <= row <= box.y1 + 1 and box.x0 <= (x0 + x1) // 2 < box.x1 for box, *_ in lines
-        )
-        if _TALLEST_BAND <= row < len(mask) - 5 and not any(is_known):
+        is_known = is_covered([line.box for line in lines], (x0 + x1) // 2, row)
+        if _TALLEST_BAND <= row < len(mask) - 5 and not is_known:
             line = _band(mask, Box(x0, row - _TALLEST_BAND, x1, row + 5))
             if line and not _is_written_on_a_rule(line.box, rules, 10):
                 lines.append(line)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from paraph.ink.levels import grown
 from paraph.ink.marks_kernel import Table, join_pairs, list_runs, list_stretches, measure_marks, paint_runs
-from paraph.types import Box, Pixels
+from paraph.types import Box, Floats, Pixels
 
 #: One truth value a mark.
 Choice = NDArray[np.bool_]
@@ -31,7 +31,14 @@ def transposed(image: Pixels) -> Pixels:
     return np.asarray(cv2.transpose(image), np.uint8)
 
 
-def level_stretches(rows: Table, columns: Table, gap: int, shortest: int) -> list[list[int]]:
+def hull_of(ink: Pixels) -> Table:
+    """(n, 2): the corners (x, y) of the convex hull of the non-zero pixels. There must be some."""
+    rows, starts, ends, _ = runs_of(ink)
+    points = np.column_stack([np.concatenate([starts, ends - 1]), np.concatenate([rows, rows])])
+    return np.asarray(cv2.convexHull(points), np.int32).reshape(-1, 2)
+
+
+def level_stretches(rows: Table, columns: Table, gap: int, shortest: int) -> list[tuple[int, int, int]]:
     """The row, start and end of the stretches where points keep to a row or the next, longest first.
 
     The points are in the order of their columns. A stretch ends at a space wider than `gap`.
@@ -40,7 +47,18 @@ def level_stretches(rows: Table, columns: Table, gap: int, shortest: int) -> lis
     found = np.empty((3, 2 * len(rows)), np.int32)
     found = found[:, : list_stretches(rows, columns, gap, shortest, opened, found)]
     found = found[:, found[2] - found[1] >= shortest]
-    return list(found[:, np.argsort(found[1] - found[2], kind="stable")[:_MOST_STRETCHES]].T.tolist())
+    stretches: dict[tuple[int, int, int], None] = {}
+    for row, start, end in found[
+        :, np.argsort(found[1] - found[2], kind="stable")[:_MOST_STRETCHES]
+    ].T.tolist():
+        if (row - 1, start, end) not in stretches and (row + 1, start, end) not in stretches:
+            stretches[row, start, end] = None
+    return list(stretches)
+
+
+def is_covered(boxes: list[Box], x: int, row: int) -> bool:
+    """Whether a stretch through this point belongs to a line that has been found."""
+    return any(y0 - 2 <= row <= y1 + 1 and x0 <= x < x1 for x0, y0, x1, y1 in boxes)
 
 
 def groups_of(count: int, ones: Indices, others: Indices) -> Table:
@@ -50,37 +68,53 @@ def groups_of(count: int, ones: Indices, others: Indices) -> Table:
     return parents
 
 
-class Marks:
-    """The marks of non-zero pixels. Each attribute has one entry a mark, in pixels."""
+class Shapes:
+    """Pieces of ink. Each attribute has one entry a piece, in pixels."""
 
-    def __init__(self, ink: Pixels) -> None:
-        self.shape = ink.shape
-        ink = np.require(ink, requirements="CW")
-        self._runs = runs_of(ink)
-        table = np.zeros((7, self._runs.shape[1]), np.int32)
-        count = measure_marks(ink, self._runs, table)
-        self.x0, self.y0, self.x1, self.y1, self.area, crossings, self.darkest = table[:, :count]
+    def __init__(self, edges: Table, area: Table, length: Floats) -> None:
+        self.x0, self.y0, self.x1, self.y1 = edges
         self.width, self.height = self.x1 - self.x0, self.y1 - self.y0
-        #: Half the outline, by Crofton's formula: the path of a pen that drew the mark.
-        self.length = crossings * (np.pi / 4)
-        #: The width of the mark's strokes, and the share of its box that they cover.
-        self.strokes, self.fill = self.area / self.length, self.area / (self.width * self.height)
+        #: `length` is the path of a pen that drew the piece.
+        self.area, self.length = area, length
+        #: The width of its strokes, and the share of its box that they cover.
+        self.strokes, self.fill = area / length, area / (self.width * self.height)
 
     def __len__(self) -> int:
         return len(self.area)
 
     def stroke(self, chosen: Choice | Indices) -> float:
-        """The mean stroke width of some marks."""
+        """The mean stroke width of some pieces."""
         return float(self.area[chosen].sum() / max(1, self.length[chosen].sum()))
 
     def box(self, chosen: Choice | Indices) -> Box:
-        """The box around some marks; there must be at least one."""
+        """The box around some pieces; there must be at least one."""
         edges = self.x0[chosen].min(), self.y0[chosen].min(), self.x1[chosen].max(), self.y1[chosen].max()
         return Box(*map(int, edges))
 
     def centred_in(self, box: Box) -> Choice:
         x, y = (self.x0 + self.x1) // 2, (self.y0 + self.y1) // 2
         return np.asarray((x >= box.x0) & (x < box.x1) & (y >= box.y0) & (y < box.y1))
+
+    def merged(self, index: Indices, firsts: Indices) -> "Shapes":
+        """One piece for each slice of `index`. The slices start at `firsts`."""
+        starts = [np.minimum.reduceat(edge[index], firsts) for edge in (self.x0, self.y0)]
+        ends = [np.maximum.reduceat(edge[index], firsts) for edge in (self.x1, self.y1)]
+        area, length = np.add.reduceat(self.area[index], firsts), np.add.reduceat(self.length[index], firsts)
+        return Shapes(np.array(starts + ends), area, length)
+
+
+class Marks(Shapes):
+    """The connected pieces of an image's non-zero pixels."""
+
+    def __init__(self, ink: Pixels) -> None:
+        self.shape = ink.shape
+        ink = np.require(ink, requirements="CW")
+        self._runs = runs_of(ink)
+        table = np.zeros((7, self._runs.shape[1]), np.int32)
+        table = table[:, : measure_marks(ink, self._runs, table)]
+        # By Crofton's formula, the number of runs along rows and columns gives half the outline.
+        super().__init__(table[:4], table[4], table[5] * (np.pi / 4))
+        self.darkest = table[6]
 
     def touching(self, mask: Pixels) -> Choice:
         """The marks with a run that starts or ends on a non-zero pixel of `mask`."""

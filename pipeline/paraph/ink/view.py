@@ -7,6 +7,7 @@ from typing import Self
 import cv2
 import numpy as np
 
+from paraph.ink.marks import Indices, hull_of
 from paraph.types import Box, Floats, Pixels
 
 #: X0, Y0, X1, Y1 as shares of a page's width and height.
@@ -67,10 +68,7 @@ class View:
 
     def ink_in_source(self) -> Box:
         """The box around the non-zero pixels, in the image that was given. There must be some."""
-        rows = np.flatnonzero(self.pixels.any(axis=1))
-        ink = self.pixels[rows] > 0
-        columns = np.concatenate([ink.argmax(axis=1), ink.shape[1] - 1 - ink[:, ::-1].argmax(axis=1)])
-        return _around(self.to_source, columns, np.tile(rows, 2))
+        return _around(self.to_source, hull_of(self.pixels))
 
 
 def shift(x: float, y: float) -> Floats:
@@ -92,9 +90,10 @@ def share_of(box: Box, region: Region) -> Box:
 
 def moved(box: Box, matrix: Floats) -> Box:
     """The box around `box` once `matrix` has moved it."""
-    return _around(matrix, np.array([box.x0, box.x1 - 1] * 2), np.repeat([box.y0, box.y1 - 1], 2))
+    x0, y0, x1, y1 = box
+    return _around(matrix, np.array([(x, y) for x in (x0, x1 - 1) for y in (y0, y1 - 1)]))
 
 
-def _around(matrix: Floats, x: np.ndarray, y: np.ndarray) -> Box:
-    points = np.rint(matrix[:2] @ np.array([x, y, np.ones(len(x))]))
-    return Box(*map(int, (*points.min(axis=1), *(points.max(axis=1) + 1))))
+def _around(matrix: Floats, points: Indices) -> Box:
+    x, y = np.rint(matrix[:2, :2] @ points.T + matrix[:2, 2:])
+    return Box(int(x.min()), int(y.min()), int(x.max()) + 1, int(y.max()) + 1)
