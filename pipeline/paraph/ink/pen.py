@@ -1,0 +1,13 @@
+"""The width of the pen."""
+
+import numpy as np
+
+from paraph.types import Pixels
+
+
+def stroke_width(inked: Pixels) -> float:
+    """Twice the area of the 0/1 mask `inked` over its perimeter, in pixels. A blank mask gives 1."""
+    padded = np.pad(inked, 1)
+    edges = np.count_nonzero(np.diff(padded, axis=0)) + np.count_nonzero(np.diff(padded, axis=1))
+    # Over all directions, the pixels' edges along a line are 4 / pi times as long as the line.
+    return float(2 * np.count_nonzero(inked) / (edges * np.pi / 4)) if edges else 1.0
