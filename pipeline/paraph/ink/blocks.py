@@ -11,11 +11,13 @@ from paraph.ink.marks_kernel import Table
 from paraph.types import Box, Pixels
 
 # All in pixels.
-_SHORTEST_BAR, _LONGEST_BAR = 14, 110
+_SHORTEST_BAR, _LONGEST_BAR = 19, 110
 _WIDEST_SPACE = 18
 _SHORTEST_BARCODE = 70
 #: Rows in which the bars of a barcode have nearly the same ends.
 _EVEN_ROWS = 16
+#: The path of what is left of a padlock once its body is gone.
+_SHACKLE = 55
 
 
 def barcodes(runs: Table) -> Iterator[Box]:
@@ -47,4 +49,4 @@ def without_blots(writing: Pixels, pen: float) -> Pixels:
     cores = np.asarray(cv2.compare(cv2.blur(writing, (side, side)), 0.86 * 255, cv2.CMP_GT), np.uint8)
     if not cores.any():
         return writing
-    return without_stumps(writing, writing & ~grown(cores, side // 2 + 5), 4 * side)
+    return without_stumps(writing, writing & ~grown(cores, side // 2 + 5), _SHACKLE)

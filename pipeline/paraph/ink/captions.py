@@ -42,7 +42,7 @@ def gather_glyphs(marks: Marks, line: Line) -> tuple[Line, Choice]:
 
 
 def without_touching_glyphs(writing: Pixels, page: Pixels, lines: list[Line], pen: float) -> Pixels:
-    """Cut from the mask `writing` the glyphs that it touches. `page` still has all glyphs; `pen` is a width."""
+    """Cut from the mask `writing` the glyphs that it touches. `page` has all glyphs; `pen` is a width."""
     cleaned = writing.copy()
     for line in lines:
         x0, top, x1, foot = line.box

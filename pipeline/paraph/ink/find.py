@@ -1,5 +1,6 @@
 """Find the signature in an image."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -13,7 +14,7 @@ from paraph.ink.page import FAINTEST_PRINT, Page, survey
 from paraph.ink.pose import Pose
 from paraph.ink.signature import Finding, Ink, Layout
 from paraph.ink.trace import Step, Trace
-from paraph.ink.view import Region, View, moved, share_of, shift, turn
+from paraph.ink.view import Region, View, clipped, moved, share_of, shift, turn
 from paraph.types import Box, Floats, Pixels
 
 #: Cheques are 6 to 8.5 inches wide. These are their widths at 200 dpi.
@@ -26,6 +27,7 @@ _CONTEXT = 100
 _LARGEST, _SMALLEST, _SPECK = 1000, 48, 20
 
 _NEITHER = "the image is neither a cheque nor one cropped signature: {}. Give the signature's box or region"
+_NOT_A_CHEQUE = "it has print, but not the shape of a cheque"
 
 
 def find_signature(
@@ -41,10 +43,19 @@ def find_signature(
     `pixels` are grey, with 255 for white. `box`, in pixels, or else `region` says where the signature is.
     The steps taken are appended to `trace`.
     """
-    trace = [] if trace is None else trace
     grey = View(pixels)
-    if box is not None:
-        box = _within(grey.box, box)
+    finding = _search(grey, layout, box and _within(grey.box, box), region, [] if trace is None else trace)
+    # Turning and enlarging can smear ink at the image's edge a pixel beyond it.
+    return replace(finding, box=finding.box and clipped(finding.box, grey.box))
+
+
+def _search(
+    grey: View,
+    layout: Literal["auto", "crop", "cheque"],
+    box: Box | None,
+    region: Region | None,
+    trace: Trace,
+) -> Finding:
     if layout == "crop":
         part = grey.cut(box or share_of(grey.box, region or (0, 0, 1, 1)))
         return _from_crop(part, survey(part, "crop"), trace)
@@ -57,11 +68,7 @@ def find_signature(
         return _from_box(grey, page, box or page.in_source(grey.box, region or (0, 0, 1, 1)), trace)
     if page.flaw:
         return Finding(page.layout, problem="poor-image", detail=page.flaw)
-    if page.layout == "other":
-        return Finding(
-            "other", problem="poor-image", detail=_NEITHER.format("it has print, and another shape")
-        )
-    if reason := why_not_one_signature(page.marks):
+    if reason := _NOT_A_CHEQUE if page.layout == "other" else why_not_one_signature(page.marks):
         return Finding("other", problem="poor-image", detail=_NEITHER.format(reason))
     if is_on_a_form(page.marks):
         return _from_box(grey, page, grey.box, trace)
@@ -70,7 +77,7 @@ def find_signature(
 
 def _within(image: Box, box: Box) -> Box:
     """The part of `box` that is on the image. A box drawn by hand may overshoot an edge."""
-    part = Box(max(0, box.x0), max(0, box.y0), min(image.x1, box.x1), min(image.y1, box.y1))
+    part = clipped(box, image)
     if box.x1 <= box.x0 or box.y1 <= box.y0:
         raise Unreadable(f"the box {tuple(box)} is empty: give x0, y0, x1, y1 with x0 < x1 and y0 < y1")
     if part.x1 - part.x0 < 0.8 * (box.x1 - box.x0) or part.y1 - part.y0 < 0.8 * (box.y1 - box.y0):
@@ -84,7 +91,7 @@ def _from_crop(grey: View, page: Page, trace: Trace) -> Finding:
     dark = page.dark
     if dark.pixels.size < grey.pixels.size and len(page.marks):
         # The canvas was reduced for the first look, which must not cost the signature its detail.
-        written = moved(page.marks.box(page.marks.area > 0), np.linalg.inv(grey.to_source) @ dark.to_source)
+        written = grey.from_source(moved(page.marks.box(page.marks.area > 0), dark.to_source))
         part = grey.cut(written, _CONTEXT).at_most(2 * _LARGEST)
         dark = part.showing(levels.darkness(part.pixels))
     return _finding("crop", dark, trace, "the image holds no writing")
@@ -95,28 +102,24 @@ def _from_cheque(dark: View, pose: Pose, box: Box | None, region: Region | None,
     to_dark = pose.to_image(zoom)
     cheque = Box(0, 0, round(zoom * pose.width), round(zoom * pose.height))
     if box:
-        return _from_place(
-            "cheque", dark, to_dark, moved(box, np.linalg.inv(dark.to_source @ to_dark)), trace
-        )
+        place = moved(box, np.linalg.inv(dark.to_source @ to_dark))
+        return _from_place("cheque", dark, to_dark, place, trace)
     if region:
         return _from_place("cheque", dark, to_dark, share_of(cheque, region), trace)
     window = share_of(cheque, SEARCHED)
     view = dark.warped(to_dark, window)
     lifted = lift_signature(view.pixels, ChequeField.on(moved(cheque, shift(-window.x0, -window.y0))), trace)
-    return _finding(
-        "cheque", view.showing(lifted), trace, "there is no handwriting where the signature belongs"
-    )
+    return _finding("cheque", view.showing(lifted), trace, "there is no handwriting in the signature's place")
 
 
 def _from_box(grey: View, page: Page, box: Box, trace: Trace) -> Finding:
     """The specimen in a box on a page that is no cheque. It counts as a crop."""
     side = max(box.x1 - box.x0, box.y1 - box.y0)
-    specimen = grey.cut(box)
-    if (flaw := survey(specimen, "crop").flaw) or side < _SMALLEST:
+    if (flaw := survey(grey.cut(box), "crop").flaw) or side < _SMALLEST:
         return Finding("crop", problem="poor-image", detail=flaw or _too_small(side))
     part = grey.cut(box, side // 4).at_most(_BOX_SIZES[1] * 3 // 2)
     dark = part.showing(levels.darkness(part.pixels))
-    box = moved(box, np.linalg.inv(part.to_source))
+    box = part.from_source(box)
     to_dark = turn(page.angle, min(1, max(box.x1 - box.x0, box.y1 - box.y0) / _BOX_SIZES[0]))
     return _from_place("crop", dark, to_dark, moved(box, np.linalg.inv(to_dark)), trace)
 

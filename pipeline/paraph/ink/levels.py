@@ -82,6 +82,6 @@ def bold_strokes(dark: Pixels) -> Pixels:
 
 
 def strokes(dark: Pixels) -> Pixels:
-    """A mask of the ink within the edges of its strokes, so that faint and bold ones both keep their width."""
+    """A mask of the ink within the edges of its strokes, so faint and bold ones both keep their width."""
     edge = np.maximum(_pattern_darkness(dark), _EDGE * np.arange(256)).astype(np.uint8)
     return np.asarray(cv2.compare(dark, cv2.LUT(grown(dark, 2), edge), cv2.CMP_GT), np.uint8)

@@ -18,7 +18,7 @@ _MOST_STRETCHES = 80
 
 
 def runs_of(ink: Pixels) -> Table:
-    """(4, n): the row, start and end of each horizontal run of non-zero pixels in reading order, and a spare."""
+    """(4, n): the row, start and end of each run of non-zero pixels in reading order, and a spare."""
     flat = np.require(ink, requirements="CW").ravel()
     words = flat[: len(flat) // 8 * 8].view(np.uint64)
     runs = np.empty((4, len(flat) // 40), np.int32)

@@ -7,22 +7,22 @@ import cv2
 import numpy as np
 
 from paraph.ink import levels
-from paraph.ink.marks import Marks
-from paraph.ink.pose import COARSEST_WIDTH, FEWEST_GLYPHS, Pose, pose_of
+from paraph.ink.marks import Marks, hull_of
+from paraph.ink.pose import COARSEST_WIDTH, FEWEST_GLYPHS, NARROWEST_SHAPE, Pose, pose_of
 from paraph.ink.signature import Layout
 from paraph.ink.view import Region, View, moved, share_of, turn
 from paraph.types import Box, Pixels
 
 #: Larger images are reduced for the first look, a cheque to about 200 dpi.
 _LONGEST, _REDUCED = 1800, 1600
-#: Width over height. A sheet that is nearly this narrow must show a code line too.
-_CHEQUE_SHAPES, _NARROWEST_SHAPE, _CODE_DIGITS = (1.8, 3.6), 1.5, 12
+#: Width over height. A narrower sheet must show this many digits of a code line.
+_CHEQUE_SHAPES, _CODE_DIGITS = (1.8, 3.6), 12
 
 #: The grey of the paper, and the darkness of the print on it, of 255.
-DARKEST_PAPER, FAINTEST_PRINT = 50, 40
+_DARKEST_PAPER, FAINTEST_PRINT = 50, 40
 #: Shares of the sheet under ink.
-MOST_INK, LEAST_INK = 0.4, 0.01
-MOST_MARKS = 12_000
+_MOST_INK, _LEAST_INK = 0.4, 0.01
+_MOST_MARKS = 12_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,11 +61,15 @@ def survey(grey: View, layout: Layout | None = None) -> Page:
         x0, y0, x1, y1 = page.marks.box(page.marks.area >= 0.5 * page.marks.area.mean())
         if y1 - y0 > _CHEQUE_SHAPES[0] * (x1 - x0):
             turned = _look(grey.on_its_side(), layout)
-            return turned if turned.layout == "cheque" else page
-    reduced = page.dark.pixels.size < grey.pixels.size
-    if reduced and page.pose and page.layout == "cheque" and page.pose.width < 0.75 * _REDUCED:
+            if turned.layout == "cheque":
+                page, grey = turned, grey.on_its_side()
+    is_reduced = page.dark.pixels.size < grey.pixels.size
+    if is_reduced and page.pose and page.layout == "cheque" and page.pose.width < 0.75 * _REDUCED:
+        # The cheque is a small part of a large scan, and deserves a closer look.
         sheet = Box(0, 0, math.ceil(page.pose.width), math.ceil(page.pose.height))
-        return _look(grey.cut(moved(sheet, page.dark.to_source @ page.pose.to_image(1))), "cheque")
+        return _look(
+            grey.cut(grey.from_source(moved(sheet, page.dark.to_source @ page.pose.to_image(1)))), "cheque"
+        )
     return page
 
 
@@ -83,7 +87,7 @@ def _look(grey: View, layout: Layout | None) -> Page:
     pose = pose_of(ink, marks) if layout or len(marks) > 2 * FEWEST_GLYPHS else None
     if pose is None or (layout is None and not pose.is_printed):
         return replace(page, layout="crop")
-    narrowest = _NARROWEST_SHAPE if pose.code_digits >= _CODE_DIGITS else _CHEQUE_SHAPES[0]
+    narrowest = NARROWEST_SHAPE if pose.code_digits >= _CODE_DIGITS else _CHEQUE_SHAPES[0]
     if layout or narrowest <= pose.width / pose.height <= _CHEQUE_SHAPES[1]:
         return replace(page, layout="cheque", pose=pose, flaw=_too_weak(marks, pose))
     return replace(page, pose=pose)
@@ -94,25 +98,26 @@ def _paper_within_border(grey: Pixels) -> Pixels | None:
     step = 1 + max(grey.shape) // 400
     small = np.ascontiguousarray(grey[::step, ::step])
     light = small > int(small.max()) // 3
-    if min(edge.mean() for edge in (light[0], light[-1], light[:, 0], light[:, -1])) > 0.4:
+    edges = sorted(
+        np.count_nonzero(edge) / len(edge) for edge in (light[0], light[-1], light[:, 0], light[:, -1])
+    )
+    if edges[0] > 0.02 and edges[1] > 0.4:  # a tight crop may have a stroke along most of one edge
         return None
     light = cv2.morphologyEx(light.view(np.uint8), cv2.MORPH_OPEN, levels.block(5, 5))
     if not light.any():
         return None
-    sheet = cv2.fillConvexPoly(np.zeros_like(small), cv2.convexHull(cv2.findNonZero(light)), 255)
+    sheet = cv2.fillConvexPoly(np.zeros_like(small), hull_of(np.asarray(light, np.uint8)), 255)
     sheet = cv2.erode(sheet, levels.block(3, 3))
     return np.asarray(cv2.resize(sheet, grey.shape[::-1], interpolation=cv2.INTER_NEAREST), np.uint8)
 
 
 def _too_dark(grey: Pixels, marks: Marks) -> str:
-    if grey[::4, ::4].max() < DARKEST_PAPER:
+    if grey[::4, ::4].max() < _DARKEST_PAPER:
         return "the image is too dark: it shows no paper"
-    if (covered := marks.area.sum() / grey.size) > MOST_INK:
-        return f"the image is too dark: {covered:.0%} of it is ink, and the limit is {MOST_INK:.0%}"
-    if len(marks) > MOST_MARKS:
-        return (
-            f"the image is too noisy: it has {len(marks):,} specks and marks, and the limit is {MOST_MARKS:,}"
-        )
+    if (covered := marks.area.sum() / grey.size) > _MOST_INK:
+        return f"the image is too dark: {covered:.0%} of it is ink, and the limit is {_MOST_INK:.0%}"
+    if len(marks) > _MOST_MARKS:
+        return f"the image is too noisy: it has {len(marks):,} marks, and the limit is {_MOST_MARKS:,}"
     return ""
 
 
@@ -125,10 +130,8 @@ def _washed_out(dark: Pixels, marks: Marks) -> str:
 
 def _too_weak(marks: Marks, pose: Pose) -> str:
     if pose.width < COARSEST_WIDTH:
-        return (
-            f"the cheque is too coarse: it is {pose.width:.0f} pixels wide, and {COARSEST_WIDTH} are needed"
-        )
+        return f"the cheque is too coarse: {pose.width:.0f} pixels wide, where {COARSEST_WIDTH} are needed"
     ink = marks.area[marks.darkest >= FAINTEST_PRINT].sum() / (pose.width * pose.height)
-    if ink < LEAST_INK:
+    if ink < _LEAST_INK:
         return "the cheque is too faint: even its print hardly shows"
     return ""

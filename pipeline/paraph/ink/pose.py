@@ -12,8 +12,10 @@ from paraph.ink.view import shift, turn
 from paraph.types import Floats, Pixels
 
 _STEEPEST = math.tan(math.radians(10))
-#: Columns of a page that are sampled.
-_COLUMNS = 230
+#: How finely a page is sampled.
+_COLUMNS, _MOST_POINTS = 230, 5000
+#: The least width over height of any cheque.
+NARROWEST_SHAPE = 1.5
 #: The margins of a cheque around its print, as shares of the print's width and height.
 _MARGINS = np.array([0.03, 0.07])
 #: Print that fills this much of the image both ways shows that the image is the sheet.
@@ -52,48 +54,55 @@ class _Lettering(NamedTuple):
     #: The marks that stand in line with one of their own height.
     glyphs: Indices
     code_digits: float
-    #: Signs that this way is up: the code line is at the bottom, and letters rise more often than they hang.
-    signs: float
+    #: Neighbours on one baseline that differ in height. Letters rise more often than they hang.
+    ascenders: int
 
 
 def pose_of(ink: Pixels, marks: Marks) -> Pose:
     step = max(1, ink.shape[1] // _COLUMNS)
     sampled = np.ascontiguousarray(ink[:, ::step]) > 0
     y, x = np.divmod(np.flatnonzero(sampled[:-1] > sampled[1:]), sampled.shape[1])
-    few = slice(None, None, 1 + len(y) // 5000)
-    slope = _skew(x[few] * step, y[few], ink.shape[1])
+    lower_edges = np.array([x * step, y])[:, :: 1 + len(y) // _MOST_POINTS]
+    slope = _skew(lower_edges, ink.shape[1])
     angle = math.atan(slope)
+    (x_middle, y_middle), (width, height) = _sheet(lower_edges, angle, np.array(ink.shape[::-1], float))
 
-    size = np.array(ink.shape[::-1], float)
-    middle = (size - 1) / 2
-    if len(y):
-        level = turn(-angle)[:2, :2] @ np.array([x[few] * step, y[few]])
-        level.sort()
-        stray = len(level[0]) // 300
-        first, last = level[:, stray], level[:, -1 - stray]
-        if np.any(last - first < _FILLS * size):
-            size, middle = (last - first + 1) * (1 + 2 * _MARGINS), turn(angle)[:2, :2] @ (first + last) / 2
-
-    drop = middle[1] - size[1] / 2 + slope * ((marks.x0 + marks.x1) / 2 - middle[0])
-    unit = size[0] / _USUAL_WIDTH
-    upright = _lettering(marks, marks.y1 - drop, size[1], unit)
-    inverted = _lettering(marks, size[1] - (marks.y0 - drop), size[1], unit)
-    y, x = np.divmod(np.flatnonzero(sampled), sampled.shape[1])
-    profile = np.bincount((y - slope * step * x + ink.shape[1]).astype(np.intp)) * (step / size[0])
-    signs = upright.signs - inverted.signs + _writing_above_rules(profile, unit)
+    top = y_middle - height / 2 + slope * ((marks.x0 + marks.x1) / 2 - x_middle)
+    unit = width / _USUAL_WIDTH
+    upright = _lettering(marks, marks.y1 - top, height, unit)
+    inverted = _lettering(marks, height - (marks.y0 - top), height, unit)
+    if width >= NARROWEST_SHAPE * height:
+        signs = upright.code_digits + upright.ascenders - inverted.code_digits - inverted.ascenders
+        y, x = np.divmod(np.flatnonzero(sampled), sampled.shape[1])
+        profile = np.bincount((y - slope * step * x + ink.shape[1]).astype(np.intp)) * (step / width)
+        signs += _writing_above_rules(profile, unit)
+    else:  # a card or a letter has no code line, and may have captions under its rules
+        signs = upright.ascenders - inverted.ascenders / 2
     if signs < -_BENEFIT_OF_DOUBT:
         angle, upright = angle + math.pi, inverted
-    # The crumbs of a pencil stroke line up too, but only the glyphs of a coarse page are as small.
-    glyphs = upright.glyphs
-    is_coarse = size[0] < COARSEST_WIDTH and size[0] > 1.8 * size[1]
-    count = len(glyphs) if is_coarse else np.count_nonzero(marks.height[glyphs] >= _CRUMB)
-    is_printed = bool(count >= FEWEST_GLYPHS)
-    return Pose((middle[0], middle[1]), size[0], size[1], angle, is_printed, upright.code_digits)
+
+    # The crumbs of a pencil stroke line up too, but only the glyphs of a coarse cheque are as small.
+    is_coarse = 1.8 * height < width < COARSEST_WIDTH
+    glyphs = np.count_nonzero(marks.height[upright.glyphs] >= (0 if is_coarse else _CRUMB))
+    return Pose(
+        (x_middle, y_middle), width, height, angle, bool(glyphs >= FEWEST_GLYPHS), upright.code_digits
+    )
 
 
-def _skew(x: np.ndarray, y: np.ndarray, width: int) -> float:
-    """The slope at which points on the lower edges of the ink line up best: that of rules and baselines."""
-    across, down = x.astype(np.float32), (y + width).astype(np.float32)
+def _sheet(points: Indices, angle: float, image: Floats) -> tuple[Floats, Floats]:
+    """The middle and size of the sheet that has ink at `points` (2, n), in an image of size `image`."""
+    if points.size:
+        level = np.sort(turn(-angle)[:2, :2] @ points)
+        stray = len(level[0]) // 300
+        first, last = level[:, stray], level[:, -1 - stray]
+        if np.any(last - first < _FILLS * image):
+            return turn(angle)[:2, :2] @ (first + last) / 2, (last - first + 1) * (1 + 2 * _MARGINS)
+    return (image - 1) / 2, image
+
+
+def _skew(points: Indices, width: int) -> float:
+    """The slope at which `points` on the lower edges of the ink line up best: that of rules and baselines."""
+    across, down = points[0].astype(np.float32), (points[1] + width).astype(np.float32)
     best = 0.0
     for spacing, tries in ((_STEEPEST / 11, 11), (_STEEPEST / 55, 3), (_STEEPEST / 275, 3)):
         slopes = np.array(sorted(best + spacing * np.arange(-tries, tries + 1), key=abs), np.float32)
@@ -114,11 +123,11 @@ def _lettering(marks: Marks, feet: Floats, height: float, unit: float) -> _Lette
     low = (feet[left] > 0.78 * height) & (tall >= 13 * unit)
     rows = np.bincount((50 * feet[left][low] / height).astype(np.intp), (1.0 * digit - ascends)[low], 2)
     code_digits = float((rows[1:] + rows[:-1]).max())
-    return _Lettering(left[even], code_digits, code_digits + np.count_nonzero(ascends))
+    return _Lettering(left[even], code_digits, int(np.count_nonzero(ascends)))
 
 
 def _writing_above_rules(profile: Floats, unit: float) -> float:
-    """Above 0 if there is more ink on top of the rules than under them. `profile` is each row's share of ink."""
+    """Above 0 if there is more ink on top of the rules than under them. `profile` is ink by row, 0 to 1."""
     near, far = max(2, round(5 * unit)), max(4, round(22 * unit))
     profile = np.pad(profile, far + 2)
     pair, total = profile[:-1] + profile[1:], profile.cumsum()

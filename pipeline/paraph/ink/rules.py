@@ -1,4 +1,4 @@
-"""Remove rules, boxes and barcodes from a level mask at about 200 dpi, and keep the strokes that cross them."""
+"""Remove rules, boxes and barcodes from a level mask at about 200 dpi, but not the strokes across them."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -111,7 +111,7 @@ def _erase_joints(ink: Pixels, turned: Box, rules: list[Box]) -> None:
 def _straight_lines(
     ink: Pixels, crossings: Table, shortest: int, is_promising: Callable[[Box], bool]
 ) -> Iterator[_Rule]:
-    """Level lines, each followed from a seed where thin ink keeps its row. `crossings` run down the columns."""
+    """Level lines, each followed from a seed where thin ink keeps its row. `crossings` are column runs."""
     columns, tops, bottoms, _ = crossings.compress(crossings[2] - crossings[1] <= _THICKEST, axis=1)
     rows, heights = (tops + bottoms) // 2, bottoms - tops
     found: list[Box] = []

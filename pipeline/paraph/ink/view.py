@@ -24,6 +24,10 @@ class View:
     def box(self) -> Box:
         return Box(0, 0, self.pixels.shape[1], self.pixels.shape[0])
 
+    def from_source(self, box: Box) -> Box:
+        """Where a box of the image that was given lies in this view."""
+        return moved(box, np.linalg.inv(self.to_source))
+
     def showing(self, pixels: Pixels) -> Self:
         """Other pixels of the same size, in the same place."""
         return type(self)(pixels, self.to_source)
@@ -86,6 +90,10 @@ def share_of(box: Box, region: Region) -> Box:
     origin, size = np.array(box[:2] * 2), np.array((box.x1 - box.x0, box.y1 - box.y0) * 2)
     x0, y0, x1, y1 = map(int, origin + size * region)
     return Box(x0, y0, max(x0 + 1, x1), max(y0 + 1, y1))
+
+
+def clipped(box: Box, image: Box) -> Box:
+    return Box(max(box.x0, image.x0), max(box.y0, image.y0), min(box.x1, image.x1), min(box.y1, image.y1))
 
 
 def moved(box: Box, matrix: Floats) -> Box:
