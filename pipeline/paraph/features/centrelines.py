@@ -14,20 +14,31 @@ DIRECTIONS = 32
 #: A signature is resized until its ink lies this many pixels from its centre, as a root mean square.
 RADIUS = 64.0
 _LONGEST_SIDE = 480
-_MARGIN = 4
-_BLUR = 1.9  # pixels: strokes this close merge under a bold pen, so they must under a fine one too
+_LEAST_RADIUS = 8.0  # a speck is not enlarged without end
+# Close strokes merge under a bold pen, so the blur must merge them under a fine one too.
+_LEAST_BLUR = 1.9  # pixels
+_BLUR = 0.3  # of the pen's width
+_WIDEST_PEN = 16.0
 _FAINTEST = 0.15  # of the darkest blurred ink
 _WEAKEST_RIDGE = 0.2  # of the sharpest
 
 
-def centre_lines(pixels: Pixels) -> Lines:
-    """Points about a pixel apart on the ridges of the blurred ink: centred, sized and roughly levelled."""
-    moments = cv2.moments(pixels)
-    spread = moments["mu20"] + moments["mu02"]
-    if spread <= 0:
-        return np.empty((3, 0), np.int16)
-    scale = min(RADIUS / np.sqrt(spread / moments["m00"]), _LONGEST_SIDE / max(pixels.shape))
-    x, y, angles = _ridges(_blurred(pixels, scale))
+def pen_width(pixels: Pixels) -> float:
+    """The mean width of the strokes, from their area and outline, in the pixels of `centre_lines`."""
+    padded = np.pad(pixels, 1)
+    steps = cv2.norm(padded[1:], padded[:-1], cv2.NORM_L1) + cv2.norm(
+        padded[:, 1:], padded[:, :-1], cv2.NORM_L1
+    )
+    outline = steps * np.pi / 4  # steps along the axes are longer than the curve
+    return 2 * cv2.sumElems(pixels)[0] / max(outline, 1) * _scale(pixels)
+
+
+def centre_lines(pixels: Pixels, pen: float = 0.0) -> Lines:
+    """Points about a pixel apart on the ridges of the blurred ink: centred, sized and roughly levelled.
+
+    Detail that a pen as wide as `pen` would have lost is left out.
+    """
+    x, y, angles = _ridges(_blurred(pixels, max(_LEAST_BLUR, _BLUR * min(pen, _WIDEST_PEN))))
     if len(x) < 2:
         return np.empty((3, 0), np.int16)
     x, y = x - x.mean(), y - y.mean()
@@ -40,14 +51,21 @@ def centre_lines(pixels: Pixels) -> Lines:
     return np.asarray(lines, np.int16)
 
 
-def _blurred(pixels: Pixels, scale: float) -> Floats:
-    border = int(_MARGIN / scale) + 2
+def _scale(pixels: Pixels) -> float:
+    moments = cv2.moments(pixels)
+    radius = np.sqrt(max(moments["mu20"] + moments["mu02"], 1) / max(moments["m00"], 1))
+    return float(min(RADIUS / max(radius, _LEAST_RADIUS), _LONGEST_SIDE / max(pixels.shape)))
+
+
+def _blurred(pixels: Pixels, blur: float) -> Floats:
+    scale, side = _scale(pixels), 2 * int(3 * blur) + 1
+    border = int(int(2.5 * blur) / scale) + 2
     image = cv2.copyMakeBorder(pixels, border, border, border, border, cv2.BORDER_CONSTANT)
     # Halving averages, so that the last step skips no thin stroke.
     while scale < 0.6:
         image, scale = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), 2 * scale
     image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_LINEAR)
-    return np.asarray(cv2.GaussianBlur(image.astype(np.float32), (11, 11), _BLUR), np.float32)
+    return np.asarray(cv2.GaussianBlur(image.astype(np.float32), (side, side), blur), np.float32)
 
 
 def _ridges(image: Floats) -> tuple[Floats, Floats, Floats]:

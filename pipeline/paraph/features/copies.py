@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.features.centrelines import DIRECTIONS, UNITS, Lines, centre_lines
+from paraph.features.centrelines import DIRECTIONS, UNITS, Lines, centre_lines, pen_width
 from paraph.features.copies_kernel import HALF_PIXEL, unpack
 from paraph.features.overlay import Chart, spaced_points, trial_poses
 from paraph.ink.signature import Ink
@@ -102,7 +102,8 @@ def same_writing(a: Ink, b: Ink) -> bool:
 
 def overlap(a: Ink, b: Ink) -> Overlap:
     """How closely each can be laid on the other. Their order does not matter."""
-    first, second = centre_lines(a.pixels), centre_lines(b.pixels)
+    pen = max(pen_width(a.pixels), pen_width(b.pixels))
+    first, second = centre_lines(a.pixels, pen), centre_lines(b.pixels, pen)
     if min(first.shape[1], second.shape[1]) < _FEWEST_POINTS:
         return Overlap(0.0, 0.0)
     there, back = _lay(first, second), _lay(second, first)
