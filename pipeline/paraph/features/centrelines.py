@@ -4,6 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from paraph.ink.levels import SOLID
+from paraph.ink.pen import stroke_width
 from paraph.types import Floats, Pixels
 
 #: (3, points): x and y in eighths of a pixel, and the direction across the stroke in 32nds of a half turn.
@@ -24,13 +26,8 @@ _WEAKEST_RIDGE = 0.2  # of the sharpest
 
 
 def pen_width(pixels: Pixels) -> float:
-    """The mean width of the strokes, from their area and outline, in the pixels of `centre_lines`."""
-    padded = np.pad(pixels, 1)
-    steps = cv2.norm(padded[1:], padded[:-1], cv2.NORM_L1) + cv2.norm(
-        padded[:, 1:], padded[:, :-1], cv2.NORM_L1
-    )
-    outline = steps * np.pi / 4  # steps along the axes are longer than the curve
-    return 2 * cv2.sumElems(pixels)[0] / max(outline, 1) * _scale(pixels)
+    """The mean width of the strokes, in the pixels of `centre_lines`."""
+    return stroke_width((pixels >= SOLID).view(np.uint8)) * _scale(pixels)
 
 
 def centre_lines(pixels: Pixels, pen: float = 0.0) -> Lines:
