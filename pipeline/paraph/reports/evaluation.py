@@ -106,7 +106,9 @@ class Evaluation:
             yield f"Worst writers: {', '.join(writer.writer for writer in one.worst)}"
 
     def _side_by_side(self) -> Iterator[str]:
-        headings = [textwrap.wrap(title, _COLUMN - 1) for title in self.rate_titles.values()]
+        headings = [
+            textwrap.wrap(title, _COLUMN - 3, break_long_words=False) for title in self.rate_titles.values()
+        ]
         for words in zip_longest(*headings, fillvalue=""):
             yield "".join(f"{word:>{_COLUMN}}" for word in words).rstrip()
         for each in self.measurements:

@@ -43,7 +43,7 @@ def _det_curve(outcomes: Outcomes, kind: str) -> list[tuple[float, float]]:
     points = np.vectorize(_deviate)(np.column_stack([accepted, rejected]))
     along = points[:, 1] - points[:, 0]
     kept = np.unique(np.round(along / np.ptp(along) * _DET_POINTS), return_index=True)[1]
-    return [(x, y) for x, y in points[kept].tolist()]
+    return [(x, y) for x, y in points[kept].tolist() if max(x, y) <= _deviate(_DET_TICKS[-1])]
 
 
 def _distributions(outcomes: Outcomes) -> tuple[list[float], dict[str, list[float]], list[float]]:
