@@ -3,9 +3,9 @@ import csv
 import cv2
 import numpy as np
 import pytest
-from ink.scenes import cheque, laid, likeness, overlap, printed, rescanned, shaded
 from PIL import Image
 
+from ink.scenes import cheque, laid, likeness, overlap, printed, rescanned, shaded
 from paraph.ink.find import find_signature
 from paraph.synthetic.signatures import draw_signature
 

@@ -1,9 +1,9 @@
 import cv2
 import numpy as np
 import pytest
-from ink.scenes import laid, likeness, printed, shaded
 from PIL import Image
 
+from ink.scenes import laid, likeness, printed, shaded
 from paraph.ink.find import find_signature
 from paraph.synthetic.signatures import draw_signature
 

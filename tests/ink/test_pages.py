@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from ink.scenes import cheque, laid, likeness, overlap, printed, rescanned
+from PIL import Image
 
+from ink.scenes import cheque, laid, likeness, overlap, printed, rescanned
 from paraph.errors import Unreadable
 from paraph.ink.explain import explain
 from paraph.ink.find import find_signature
@@ -25,7 +26,8 @@ def card(with_print=True):
             page[box.y1 - 20 : box.y1 - 17, 100:1200] = 0
             page = printed(page, f"Specimen signature {row + 1}", (260, box.y1 + 30), 28)
     if with_print:
-        page = printed(page, "SIGNATURE CARD   Account 0012345678", (100, 120), 44)
+        page = printed(page, "SIGNATURE CARD   Account 0012345678", (100, 100), 44)
+        page = printed(page, "The holder should write the usual name in black on each line", (100, 160), 28)
     return page, boxes
 
 
@@ -98,6 +100,11 @@ def test_any_image_gets_ink_or_a_reason(shape, grain, share, shades, layout, reg
     else:
         x0, y0, x1, y1 = found.box
         assert found.ink.pixels.any() and 0 <= x0 < x1 <= shape[1] and 0 <= y0 < y1 <= shape[0]
+
+
+@pytest.mark.parametrize("name", ["pillow-hopper.jpg", "pillow-tiff_strip_ycbcr_jpeg_2x2_sampling.tif"])
+def test_a_photograph_is_no_signature(shared_data, name):
+    assert find_signature(np.asarray(Image.open(shared_data / "scans" / name).convert("L"))).layout == "other"
 
 
 def test_a_huge_page_of_noise_is_a_poor_image():

@@ -18,6 +18,8 @@ _SHORTEST_BARCODE = 70
 _EVEN_ROWS = 16
 #: The path of what is left of a padlock once its body is gone.
 _SHACKLE = 55
+#: The share of a square that an icon fills, keyhole and all.
+_FILLED = 0.86
 
 
 def barcodes(runs: Table) -> Iterator[Box]:
@@ -46,7 +48,7 @@ def barcodes(runs: Table) -> Iterator[Box]:
 def without_blots(writing: Pixels, pen: float) -> Pixels:
     """Cut out solid shapes, such as a padlock, that are far thicker than a pen of this width draws."""
     side = max(17, round(4.5 * pen)) | 1
-    cores = np.asarray(cv2.compare(cv2.blur(writing, (side, side)), 0.86 * 255, cv2.CMP_GT), np.uint8)
+    cores = np.asarray(cv2.blur(writing, (side, side)) > _FILLED * 255, np.uint8) * np.uint8(255)
     if not cores.any():
         return writing
     return without_stumps(writing, writing & ~grown(cores, side // 2 + 5), _SHACKLE)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from paraph.ink.lettering import Line
-from paraph.ink.levels import block
+from paraph.ink.levels import grown
 from paraph.ink.marks import Choice, Indices, Marks, without_stumps
 from paraph.ink.strokes_kernel import keep_passing_strokes
 from paraph.types import Pixels
@@ -70,9 +70,9 @@ def _whole_span(page: Pixels, line: Line) -> tuple[int, int]:
         return x0, x1
     band = page[top - 3 : foot + 3] > 0
     # A glyph shows itself by ink that stops at the baseline, and ink that stops under the line's top.
-    feet = band[-5:-3].any(axis=0) & ~band[-2:].any(axis=0)
-    confined = band[3:-3].any(axis=0) & ~band[:2].any(axis=0) & ~band[-2:].any(axis=0)
-    heads = band[3:5].any(axis=0) & ~band[:2].any(axis=0)
+    above, below = band[:2].max(axis=0), band[-2:].max(axis=0)
+    heads, feet = band[3:5].max(axis=0) & ~above, band[-5:-3].max(axis=0) & ~below
+    confined = band[3:-3].max(axis=0) & ~above & ~below
 
     def reach(columns: Indices) -> int:
         done = 0
@@ -95,4 +95,4 @@ def _pen_strokes(mask: Pixels, zone: Pixels, line: Line, pen: float) -> Pixels:
     keep_passing_strokes(mask, zone, kept, line.box.y1 - line.box.y0, 3 * pen + 2)
     # Straight pieces leave a ragged stroke, with burrs where the glyphs were.
     smooth = cv2.medianBlur(kept | (mask & ~zone), 3)
-    return np.asarray(smooth | (kept & ~cv2.dilate(mask & zone & ~kept, block(3, 3))), np.uint8)
+    return np.asarray(smooth | (kept & ~grown(mask & zone & ~kept, 1)), np.uint8)

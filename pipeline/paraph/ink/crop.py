@@ -16,6 +16,8 @@ _STRAY = 0.02
 _REACH = 0.2
 #: Aligned glyphs that no hand writes by chance.
 _CAPTION = 7
+#: Most of a signature's box is paper, which even in shadow is this light against its lightest part.
+_PAPER = 0.72
 #: A signature has a mark of at least this share of its size.
 _SCATTERED = 0.07
 #: Writing leaves gaps: a bold pen and its soft edges cover less of a signature's outline than this.
@@ -53,12 +55,18 @@ def is_on_a_form(marks: Marks) -> bool:
     )
 
 
-def why_not_one_signature(marks: Marks) -> str:
-    """Why an image without print is no crop, or "" if it is one."""
-    if len(marks) < 2:
+def why_not_one_signature(grey: Pixels, marks: Marks) -> str:
+    """Why an image without print is no crop, or "" if it is one. `marks` may be of `grey` reduced."""
+    if not len(marks):
         return ""
     solid = marks.area >= 0.1 * _STRAY * marks.area.sum()
     x0, y0, x1, y1 = marks.box(solid | (marks.area == marks.area.max()))
+    zoom = max(grey.shape) / max(marks.shape)
+    usual, lightest = levels.quantiles(
+        grey[int(y0 * zoom) : round(y1 * zoom), int(x0 * zoom) : round(x1 * zoom)], 0.6, 0.995
+    )
+    if lightest / 8 < usual < _PAPER * lightest:
+        return "it shows a picture, not writing on paper"
     if np.maximum(marks.width, marks.height).max() < _SCATTERED * max(x1 - x0, y1 - y0):
         return "it has only small, scattered marks"
     rows = _count_rows(marks, solid.nonzero()[0]) if solid.any() else 1

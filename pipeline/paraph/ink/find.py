@@ -68,7 +68,7 @@ def _search(
         return _from_box(grey, page, box or page.in_source(grey.box, region or (0, 0, 1, 1)), trace)
     if page.flaw:
         return Finding(page.layout, problem="poor-image", detail=page.flaw)
-    if reason := _NOT_A_CHEQUE if page.layout == "other" else why_not_one_signature(page.marks):
+    if reason := _NOT_A_CHEQUE if page.layout == "other" else why_not_one_signature(grey.pixels, page.marks):
         return Finding("other", problem="poor-image", detail=_NEITHER.format(reason))
     if is_on_a_form(page.marks):
         return _from_box(grey, page, grey.box, trace)
@@ -94,7 +94,9 @@ def _from_crop(grey: View, page: Page, trace: Trace) -> Finding:
         written = grey.from_source(moved(page.marks.box(page.marks.area > 0), dark.to_source))
         part = grey.cut(written, _CONTEXT).at_most(2 * _LARGEST)
         dark = part.showing(levels.darkness(part.pixels))
-    return _finding("crop", dark, trace, "the image holds no writing")
+    return _finding(
+        "crop", dark.showing(levels.without_pattern(dark.pixels)), trace, "the image holds no writing"
+    )
 
 
 def _from_cheque(dark: View, pose: Pose, box: Box | None, region: Region | None, trace: Trace) -> Finding:
@@ -118,7 +120,7 @@ def _from_box(grey: View, page: Page, box: Box, trace: Trace) -> Finding:
     if (flaw := survey(grey.cut(box), "crop").flaw) or side < _SMALLEST:
         return Finding("crop", problem="poor-image", detail=flaw or _too_small(side))
     part = grey.cut(box, side // 4).at_most(_BOX_SIZES[1] * 3 // 2)
-    dark = part.showing(levels.darkness(part.pixels))
+    dark = part.showing(levels.without_pattern(levels.darkness(part.pixels)))
     box = part.from_source(box)
     to_dark = turn(page.angle, min(1, max(box.x1 - box.x0, box.y1 - box.y0) / _BOX_SIZES[0]))
     return _from_place("crop", dark, to_dark, moved(box, np.linalg.inv(to_dark)), trace)

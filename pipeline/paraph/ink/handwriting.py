@@ -71,5 +71,5 @@ def _icons(marks: Marks, ink: Pixels, tested: Choice, writing: Choice) -> Choice
         mask = ink[marks.y0[index] : marks.y1[index], marks.x0[index] : marks.x1[index]]
         icons[index] = np.count_nonzero(mask & mask[:, ::-1]) > 0.75 * np.count_nonzero(mask)
     for index in np.flatnonzero(icons & (long <= _ICON_SIZES[1] / 2)):  # with their keyholes
-        icons |= marks.centred_in(marks.box(index[None])) & (long < narrow[index])
+        icons |= marks.centred_in(marks.box(np.array([index]))) & (long < narrow[index])
     return np.asarray(icons)

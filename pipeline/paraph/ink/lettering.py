@@ -7,8 +7,10 @@ import numpy as np
 from paraph.ink.marks import Indices, Marks, groups_of, is_covered, level_stretches, runs_of, transposed
 from paraph.types import Box, Floats, Pixels
 
-#: Glyph heights, in pixels at 200 dpi: from 3 to 18 point type.
-_SHORTEST, _TALLEST = 6, 40
+#: Glyph heights, in pixels at 200 dpi: from 3 to 30 point type.
+_SHORTEST, _TALLEST = 6, 60
+#: From this height on, glyphs are the size of handwriting.
+_TALL = 20
 #: How far, in pixels, the feet of neighbouring glyphs may differ.
 _ALIGNED = 1.3
 #: Glyphs are sorted into strips of this height, so that each meets only a few others.
@@ -66,8 +68,10 @@ def glyph_rows(marks: Marks, rules: list[Box]) -> list[Line]:
         ranked = np.sort(tops)  # the tallest mark may be a glyph with a stroke attached
         top = ranked[0] if ranked[0] >= ranked[len(ranked) // 2] - 0.45 * (feet - tops).min() else ranked[1]
         box = Box(x0, int(top), x1, int(np.sort(feet)[len(feet) // 2]))
-        is_wavy = box.y1 - box.y0 >= 20 and feet.std() > 0.7 and len(glyphs) < 10
-        if not (is_wavy or _is_written_on_a_rule(box, rules, 22)):
+        height = box.y1 - box.y0
+        is_wavy = height >= _TALL and feet.std() > 0.7 and len(glyphs) < 10
+        is_chance = height >= 1.7 * _TALL and regular.max() < 4
+        if not (is_wavy or is_chance or _is_written_on_a_rule(box, rules, _TALL + 2)):
             lines.append(Line(box, glyphs, marks.stroke(glyphs)))
     return lines
 

@@ -64,20 +64,28 @@ def strength(dark: Pixels, pen: int) -> Pixels:
     return np.asarray(cv2.LUT(dark, (steps * 255 / (LEVELS - 1)).astype(np.uint8)), np.uint8)
 
 
-def _quantiles(dark: Pixels, *shares: float) -> list[int]:
-    counts = np.bincount(dark[::5, ::7].ravel()).cumsum()
+def quantiles(image: Pixels, *shares: float) -> list[int]:
+    """The values below which these shares of a sample of the pixels lie."""
+    counts = np.bincount(image[::5, ::7].ravel()).cumsum()
     return list(counts.searchsorted(np.multiply(shares, counts[-1])).tolist())
 
 
 def _pattern_darkness(dark: Pixels) -> int:
     """The darkness that the paper's grain or security pattern stays under."""
-    typical, high = _quantiles(dark, 0.5, 0.8)
+    typical, high = quantiles(dark, 0.5, 0.8)
     return int(min(max(FAINTEST_PEN, typical + 3.5 * (high - typical)), SOLID))
+
+
+def without_pattern(dark: Pixels) -> Pixels:
+    """`dark` without the paper's pattern, which is judged by the median, as a tight crop is largely ink."""
+    if (floor := min(5 * quantiles(dark, 0.5)[0], SOLID)) < FAINTEST_PEN:
+        return dark
+    return np.asarray(cv2.threshold(dark, floor, 0, cv2.THRESH_TOZERO)[1], np.uint8)
 
 
 def bold_strokes(dark: Pixels) -> Pixels:
     """`dark` where it comes near the image's darkest ink, and 0 elsewhere."""
-    floor = max(_pattern_darkness(dark), _EDGE * _quantiles(dark, 0.995)[0])
+    floor = max(_pattern_darkness(dark), _EDGE * quantiles(dark, 0.995)[0])
     return np.asarray(cv2.threshold(dark, floor, 0, cv2.THRESH_TOZERO)[1], np.uint8)
 
 

@@ -19,7 +19,7 @@ _MOST_STRETCHES = 80
 
 def runs_of(ink: Pixels) -> Table:
     """(4, n): the row, start and end of each run of non-zero pixels in reading order, and a spare."""
-    flat = np.require(ink, requirements="CW").ravel()
+    flat = np.require(ink, requirements=("C", "W")).ravel()
     words = flat[: len(flat) // 8 * 8].view(np.uint64)
     runs = np.empty((4, len(flat) // 40), np.int32)
     while (count := list_runs(flat, words, ink.shape[1], runs)) > runs.shape[1]:
@@ -108,7 +108,7 @@ class Marks(Shapes):
 
     def __init__(self, ink: Pixels) -> None:
         self.shape = ink.shape
-        ink = np.require(ink, requirements="CW")
+        ink = np.require(ink, requirements=("C", "W"))
         self._runs = runs_of(ink)
         table = np.zeros((7, self._runs.shape[1]), np.int32)
         table = table[:, : measure_marks(ink, self._runs, table)]

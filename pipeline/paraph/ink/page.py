@@ -103,10 +103,10 @@ def _paper_within_border(grey: Pixels) -> Pixels | None:
     )
     if edges[0] > 0.02 and edges[1] > 0.4:  # a tight crop may have a stroke along most of one edge
         return None
-    light = cv2.morphologyEx(light.view(np.uint8), cv2.MORPH_OPEN, levels.block(5, 5))
-    if not light.any():
+    paper = cv2.morphologyEx(light.view(np.uint8), cv2.MORPH_OPEN, levels.block(5, 5))
+    if not paper.any():
         return None
-    sheet = cv2.fillConvexPoly(np.zeros_like(small), hull_of(np.asarray(light, np.uint8)), 255)
+    sheet = cv2.fillConvexPoly(np.zeros_like(small), hull_of(np.asarray(paper, np.uint8)), 255)
     sheet = cv2.erode(sheet, levels.block(3, 3))
     return np.asarray(cv2.resize(sheet, grey.shape[::-1], interpolation=cv2.INTER_NEAREST), np.uint8)
 

@@ -26,8 +26,8 @@ _BENEFIT_OF_DOUBT = 3
 _USUAL_WIDTH = 1400
 #: A six-inch cheque at 85 dpi.
 COARSEST_WIDTH = 510
-#: A printed page has this many aligned glyphs, this many pixels tall.
-FEWEST_GLYPHS, _CRUMB = 14, 7
+#: A printed page has this many aligned glyphs, this many pixels tall, over this share of its height.
+FEWEST_GLYPHS, _CRUMB, _SPREAD = 14, 7, 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,7 @@ class Pose:
     height: float
     #: Clockwise from upright, in radians.
     angle: float
-    #: Whether it has more glyphs in line than the crumbs of a signature form by chance.
+    #: Whether it has more glyphs in line than a signature's crumbs or its caption account for.
     is_printed: bool
     #: How many wide-set digits stand in a row along its bottom.
     code_digits: float
@@ -77,16 +77,15 @@ def pose_of(ink: Pixels, marks: Marks) -> Pose:
         profile = np.bincount((y - slope * step * x + ink.shape[1]).astype(np.intp)) * (step / width)
         signs += _writing_above_rules(profile, unit)
     else:  # a card or a letter has no code line, and may have captions under its rules
-        signs = upright.ascenders - inverted.ascenders / 2
+        signs = upright.ascenders - inverted.ascenders / 1.5
     if signs < -_BENEFIT_OF_DOUBT:
         angle, upright = angle + math.pi, inverted
 
     # The crumbs of a pencil stroke line up too, but only the glyphs of a coarse cheque are as small.
     is_coarse = 1.8 * height < width < COARSEST_WIDTH
-    glyphs = np.count_nonzero(marks.height[upright.glyphs] >= (0 if is_coarse else _CRUMB))
-    return Pose(
-        (x_middle, y_middle), width, height, angle, bool(glyphs >= FEWEST_GLYPHS), upright.code_digits
-    )
+    feet = np.sort(marks.y1[upright.glyphs[marks.height[upright.glyphs] >= (0 if is_coarse else _CRUMB)]])
+    is_printed = len(feet) >= FEWEST_GLYPHS and feet[-2] - feet[1] >= _SPREAD * height
+    return Pose((x_middle, y_middle), width, height, angle, bool(is_printed), upright.code_digits)
 
 
 def _sheet(points: Indices, angle: float, image: Floats) -> tuple[Floats, Floats]:
