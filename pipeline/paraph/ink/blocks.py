@@ -47,7 +47,7 @@ def barcodes(runs: Table) -> Iterator[Box]:
 
 def without_blots(writing: Pixels, pen: float) -> Pixels:
     """Cut out solid shapes, such as a padlock, that are far thicker than a pen of this width draws."""
-    side = max(17, round(4.5 * pen)) | 1
+    side = max(19, round(4.5 * pen)) | 1
     cores = np.asarray(cv2.blur(writing, (side, side)) > _FILLED * 255, np.uint8) * np.uint8(255)
     if not cores.any():
         return writing

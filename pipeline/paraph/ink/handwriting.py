@@ -34,8 +34,9 @@ def pick_signature(marks: Marks, ink: Pixels, printed: Choice, rules: list[Box],
     pen = marks.stroke(chosen)
     if isinstance(field, ChequeField):
         chosen = _with_tops(marks, chosen, free & elsewhere & ~icons & is_like(marks.strokes, pen, 1.25))
+    chosen &= ~_edge_lines(marks, chosen)
     amid = marks.centred_in(body_of(marks, chosen))
-    filled_letters = icons & amid & (marks.fill > 0.5) & is_like(marks.strokes, pen, 1.7)
+    filled_letters = icons & amid & (marks.fill > 0.42) & is_like(marks.strokes, pen, 1.7)
     # Small print is finer than the pen where it is worn, and more solid where it ran together.
     worn = (marks.width <= _SMALL_PRINT) & (marks.strokes < 0.5 * pen) & (pen > 2.8)
     clotted = (marks.width >= max(14, 4 * pen)) & (marks.height > 2 * pen) & (marks.fill > _SOLID) & ~amid
@@ -58,6 +59,20 @@ def _with_tops(marks: Marks, chosen: Choice, spare: Choice) -> Choice:
     return chosen
 
 
+def _edge_lines(marks: Marks, chosen: Choice) -> Choice:
+    """Upright lines at an end of the signature that overshoot it: sides of boxes, and folds."""
+    lines = (
+        chosen
+        & (marks.width <= 1.5 * marks.strokes + 0.08 * marks.height)
+        & (marks.height > 2 * _SMALL_PRINT)
+    )
+    if not lines.any() or not (chosen & ~lines).any():
+        return np.zeros_like(chosen)
+    x0, y0, x1, y1 = marks.box(chosen & ~lines)
+    overshoot = np.maximum(y0 - marks.y0, marks.y1 - y1)
+    return np.asarray(lines & ((marks.x0 <= x0) | (marks.x1 >= x1)) & (overshoot > 0.25 * (y1 - y0)))
+
+
 def _icons(marks: Marks, ink: Pixels, tested: Choice, writing: Choice) -> Choice:
     """Blots, logos and padlocks: `tested` marks that are solid, or the mirror image of themselves."""
     narrow, long = np.minimum(marks.width, marks.height), np.maximum(marks.width, marks.height)
@@ -70,6 +85,8 @@ def _icons(marks: Marks, ink: Pixels, tested: Choice, writing: Choice) -> Choice
     for index in np.flatnonzero(tested & ~icons & is_closed & is_sized):
         mask = ink[marks.y0[index] : marks.y1[index], marks.x0[index] : marks.x1[index]]
         icons[index] = np.count_nonzero(mask & mask[:, ::-1]) > 0.75 * np.count_nonzero(mask)
-    for index in np.flatnonzero(icons & (long <= _ICON_SIZES[1] / 2)):  # with their keyholes
-        icons |= marks.centred_in(marks.box(np.array([index]))) & (long < narrow[index])
+    for index in np.flatnonzero(icons & (long <= _ICON_SIZES[1] / 2)):  # with their loose parts
+        x0, y0, x1, y1 = marks.box(np.array([index]))
+        margin = _LIFT * (marks.fill[index] > _SOLID and narrow[index] > 30)
+        icons |= marks.centred_in(Box(x0 - margin, y0, x1 + margin, y1)) & (long <= long[index])
     return np.asarray(icons)
