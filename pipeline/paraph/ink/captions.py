@@ -94,5 +94,5 @@ def _pen_strokes(mask: Pixels, zone: Pixels, line: Line, pen: float) -> Pixels:
     kept = np.zeros_like(mask)
     keep_passing_strokes(mask, zone, kept, line.box.y1 - line.box.y0, 3 * pen + 2)
     # Straight pieces leave a ragged stroke, with burrs where the glyphs were.
-    smooth = cv2.medianBlur(kept | (mask & ~zone), 3)
-    return np.asarray(smooth | (kept & ~grown(mask & zone & ~kept, 1)), np.uint8)
+    smooth = np.asarray(cv2.medianBlur(kept | (mask & ~zone), 3), np.uint8)
+    return smooth | (kept & ~grown(mask & zone & ~kept, 1))
