@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 from paraph.places import Location
 
-if TYPE_CHECKING:
-    from distributed import Client
+if TYPE_CHECKING:  # at run time, naming the type must not cost Dask's import
+    from distributed import Client as Client
 else:
     Client = Any
 

@@ -110,6 +110,20 @@ def test_copies_name_their_original(workspace, references, tmp_path, client):
     assert paraph.verify(workspace, copy_of(original, 3), account="200", routing="111").verdict == "copied"
 
 
+def test_rescoring_finds_the_copy_whose_original_came_later(workspace, tmp_path, client):
+    original = signature(tmp_path, 4, 20)
+    for item, path, date in [
+        ("copy", copy_of(original, 2), "2025-03-09"),
+        ("original", original, "2025-03-01"),
+    ]:
+        rows = [{"item": item, "path": path, "writer": "writer-04", "date": date}]
+        assert verdicts(paraph.scan(workspace, manifest(tmp_path / "items.csv", rows), client=client)) == {
+            item: "match"
+        }
+    for _ in range(2):
+        assert verdicts(paraph.rescore(workspace, client=client)) == {"copy": "copied", "original": "match"}
+
+
 def test_stamps_are_listed_and_exempted(workspace, tmp_path, client):
     stamp = signature(tmp_path, 4, 20)
     rows = [

@@ -121,6 +121,14 @@ def test_a_missing_archive_and_a_finished_report_are_errors(workspace, questione
         paraph.scan(tmp_path / "nothing", questioned)
 
 
+def test_an_empty_folder_is_an_error_and_an_empty_manifest_is_not(workspace, tmp_path, client):
+    (tmp_path / "share").mkdir()
+    with pytest.raises(paraph.ParaphError, match="holds no items"):
+        paraph.scan(workspace, tmp_path / "share", client=client)
+    (tmp_path / "holiday.csv").write_text("path,writer\n")
+    assert results(paraph.scan(workspace, tmp_path / "holiday.csv", client=client)) == {}
+
+
 def test_a_back_scan_can_be_limited_and_does_not_flood_another_archive(workspace, tmp_path, client):
     rows = [
         {
@@ -192,6 +200,6 @@ def test_report_shows_any_selection_with_matches(workspace, tmp_path, client):
 
 
 def test_identify_ranks_writers_and_may_say_nobody(enrolled, tmp_path):
-    found = paraph.identify(enrolled, signature(tmp_path, 3, 20), top=2)
+    found = paraph.identify(enrolled, signature(tmp_path, 3, 0), top=2)
     assert (found.writer, len(found.candidates)) == ("writer-03", 2)
     assert paraph.identify(enrolled, signature(tmp_path, 77, 0)).writer is None

@@ -126,7 +126,7 @@ def test_lost_ink_is_referred_until_the_archive_returns(workspace, archive, clie
     first = verdicts(paraph.scan(workspace, archive, client=client))
     away = archive.rename(archive.with_name("away"))
     shutil.rmtree(workspace / "segments/signatures")
-    paraph.repair(workspace, client=client)
+    assert "40 items cannot be read" in paraph.repair(workspace, client=client).to_do[0]
     assert set(verdicts(paraph.rescore(workspace, client=client)).values()) == {"unreadable"}
     away.rename(archive)
     assert verdicts(paraph.scan(workspace, archive, client=client)) == first

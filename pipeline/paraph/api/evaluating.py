@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
-from distributed import Client
 
 from paraph.api.batch import session
 from paraph.api.enrolling import enrol
@@ -23,7 +22,7 @@ from paraph.methods.base import Method
 from paraph.methods.calibration import DEFAULT_BUDGET
 from paraph.methods.metrics import Outcomes
 from paraph.methods.registry import DEFAULT_METHOD, make_method
-from paraph.options import ClusterOptions
+from paraph.options import Client, ClusterOptions
 from paraph.places import Location, Place
 from paraph.reports.evaluation import Evaluation, Measurement, score_table
 from paraph.reports.evaluation_page import render_evaluation

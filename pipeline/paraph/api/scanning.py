@@ -60,6 +60,12 @@ def scan(
     with session(place, reporting(place, new_run("scan", "shared", source), report), cluster) as work:
         models = version(work.store.snapshot)
         listing = list_archive(work, source, sources, search, limits, as_entries)
+        if not listing.segments:
+            emptiness = f"{source} holds no items. {listing.describe_passed_over()}".strip()
+            # An empty folder is how a share that is not mounted, or a delivery that is late, looks.
+            if limits == Limits() and source.fs.isdir(source.path):
+                raise ParaphError(emptiness)
+            listing.notices.append(emptiness)
         extracted = extract(work, find_changes(work, listing.segments, models.number), models)
         work.run.commit(score(work, extracted, models, percentages, afresh=False))
 
@@ -67,10 +73,6 @@ def scan(
         reporter.summary.settings |= asdict(search) | asdict(limits) | asdict(spelling)
         reporter.summary.passed_over = dict(listing.passed_over)
         reporter.summary.warnings = listing.notices
-        if not listing.segments:
-            reporter.summary.warnings.append(
-                f"{source} holds no items. {listing.describe_passed_over()}".strip()
-            )
         return reporter.unreported(listing.segments)
 
 

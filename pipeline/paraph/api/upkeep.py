@@ -111,10 +111,12 @@ def repair(workspace: Location, **cluster: Unpack[ClusterOptions]) -> Repair:
         lost = [work.store.snapshot.segments[name] for name in damage]
         work.run.commit(drop=list(damage))
         drop_bases(work, {segment.tag for segment in lost if segment.table == tables.BASES.name})
-        if models := _update(work):
-            extract_again(work, models)
+        models = _update(work)
+        unread = extract_again(work, models) if models else 0
         sweep(work.run)
     to_do = [advice for table, advice in _AFTER_LOSING.items() if any(s.table == table for s in lost)]
+    if unread:
+        to_do.append(f"The images of {unread:,} items cannot be read. Restore the archive, and repair again.")
     return Repair([fault for faults in damage.values() for fault in faults], to_do)
 
 

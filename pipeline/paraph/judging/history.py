@@ -3,11 +3,13 @@
 import datetime
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import xxhash
+from numpy.typing import NDArray
 
 from paraph.features.copies import candidates, same_writing
 from paraph.ink.signature import Ink
@@ -15,7 +17,7 @@ from paraph.judging.writers import references
 from paraph.store.arrays import ink_of
 from paraph.store.keys import writer_key
 from paraph.store.store import Store
-from paraph.store.tables import SIGNATURES, Signature
+from paraph.store.tables import SIGNATURES, Entry, Signature
 
 #: Besides the references, an item is compared with at most this many of the writer's latest earlier items.
 REMEMBERED = 20_000
@@ -33,15 +35,11 @@ class Earlier(NamedTuple):
     segment: str
     position: int
 
-    @property
-    def is_reference(self) -> bool:
-        return not self.scan
-
 
 class _Timeline:
     def __init__(self, writings: list[Earlier]) -> None:
         self.writings = sorted(writings)
-        self.references = sum(writing.is_reference for writing in writings)
+        self.references = sum(not writing.scan for writing in writings)
         joined = np.frombuffer(b"".join(writing.sketch for writing in self.writings), np.int8)
         self.sketches = joined.reshape(len(writings), -1)
         self.by_document = defaultdict(list)
@@ -49,16 +47,14 @@ class _Timeline:
             for name in _names(writing):
                 self.by_document[name].append(index)
 
-    def likest(self, signature: Signature) -> list[Earlier]:
-        """The few earlier writings on other documents that are worth a close look."""
+    def before(self, signature: Signature) -> NDArray[np.intp]:
+        """The indices of the earlier writings on other documents."""
         stop = bisect_left(self.writings, (signature.day, signature.scan, signature.item))
         wanted = np.zeros(len(self.writings), bool)
         wanted[: self.references] = wanted[max(0, stop - REMEMBERED) : stop] = True
         for name in _names(signature):
             wanted[self.by_document.get(name, [])] = False
-        (indices,) = wanted.nonzero()
-        close = candidates(np.frombuffer(signature.sketch, np.int8), self.sketches[indices])
-        return [self.writings[indices[index]] for index in close]
+        return np.flatnonzero(wanted)
 
 
 class History:
@@ -81,13 +77,20 @@ class History:
                 writings + [w for key in claims[writer] for w in by_claim[key]]
             )
 
-    def original(self, writer: str, signature: Signature, ink: Callable[[], Ink | None]) -> Earlier | None:
-        """The earlier writing of which this signature is a copy, if there is one."""
-        timeline = self._timelines.get(writer)
-        likest: Sequence[Earlier] = timeline.likest(signature) if timeline else ()
-        return next(
-            (earlier for earlier in likest if (own := ink()) and same_writing(own, self._ink(earlier))), None
-        )
+    def seek_original(self, entry: Entry, signature: Signature, ink: Callable[[], Ink | None]) -> None:
+        """Set `entry.copy_of` to the earlier item or reference that shows the same writing, or to None."""
+        timeline = self._timelines.get(entry.signatory or "")
+        if timeline is None:
+            entry.copy_of, entry.searched = None, ""
+            return
+        indices = timeline.before(signature)
+        sketches = timeline.sketches[indices]
+        searched = xxhash.xxh3_64_hexdigest(signature.sketch + sketches.tobytes())
+        if searched != entry.searched:
+            close = candidates(np.frombuffer(signature.sketch, np.int8), sketches)
+            likest = (timeline.writings[indices[index]] for index in close)
+            same = (one.item for one in likest if (own := ink()) and same_writing(own, self._ink(one)))
+            entry.copy_of, entry.searched = next(same, None), searched
 
     def _read_ink(self, earlier: Earlier) -> Ink:
         return ink_of(self._store.records_at([(earlier.segment, earlier.position)])[0])

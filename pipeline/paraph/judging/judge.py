@@ -13,6 +13,7 @@ from paraph.judging.history import History
 from paraph.judging.mandates import Claim, Mandates, cheque_digest
 from paraph.judging.sighting import Sighting
 from paraph.judging.writers import Enrolled, enrolled
+from paraph.reports.summary import Band
 from paraph.store.store import Store
 from paraph.store.tables import Entry, Signature
 from paraph.store.versions import Settings, Version
@@ -57,43 +58,52 @@ def judge(store: Store, version: Version, budget: Mapping[str, float], cases: Se
     claims = [mandates.claim(case.entry) for case in cases]
     writers = enrolled(store, version, {writer for claim in claims for writer in claim.signatories})
     every_band = bands(budget, load_basis(store, version).calibration)
-    stamps = store.snapshot.all("stamp")
+    stamps = set(store.snapshot.all("stamp"))
 
-    passed = []
+    fitting = []
     for case, claim, fits in zip(cases, claims, _fits(store, version, cases, claims, writers), strict=True):
-        entry, signature, band = case.entry, case.signature, band_for(case.entry.amount, every_band)
-        entry.method, entry.model_version, entry.budget = version.method, version.number, band.budget
-        entry.image_sha256, entry.found, entry.day = signature.image_sha256, signature.found, signature.day
-        entry.retry, entry.signatories = signature.retry, len(fits)
-        entry.score = entry.threshold = entry.signatory = entry.copy_of = None
-        if signature.problem:
-            entry.verdict, entry.detail = signature.problem, signature.detail
-            entry.signatory = next(iter(claim.signatories)) if len(claim.signatories) == 1 else None
-        elif not fits:
-            entry.verdict = Verdict.UNKNOWN_WRITER
-            entry.detail = claim.refusal or (
-                f"Model version {version.number} has no model of writer {' or '.join(claim.signatories)}."
-            )
-        else:
-            (score, writer), entry.threshold = max(fits), band.threshold
-            entry.score, entry.signatory = score, writer
-            entry.verdict = Verdict.MATCH if score > band.threshold else Verdict.MISMATCH
-            entry.detail = _likeness(entry, writers[writer])
-            if entry.verdict == Verdict.MATCH:
-                passed.append((case, writer, claim.signatories[writer]))
-
-    history = History(store, {writer: mandates.claims_of(writer) for _, writer, _ in passed})
-    for case, writer, terms in passed:
         entry = case.entry
-        stamped = rule.key(entry.writer or "") in stamps or any(
-            mandate.account in stamps for mandate in terms
-        )
-        if original := not stamped and history.original(writer, case.signature, case.ink):
-            entry.verdict, entry.copy_of = Verdict.COPIED, original.item
-            kind = "reference" if original.is_reference else "item"
-            entry.detail = f"This is the same writing as on {kind} {original.item}. No one signs twice alike."
-        elif breach := mandates.breach(entry, writer, terms):
+        entry.method, entry.model_version = version.method, version.number
+        _weigh(entry, case.signature, claim, fits, band_for(entry.amount, every_band))
+        if entry.verdict in (Verdict.MATCH, Verdict.MISMATCH):
+            entry.detail = _likeness(entry, writers[str(entry.signatory)])
+        terms = claim.signatories.get(entry.signatory or "", [])
+        if entry.verdict == Verdict.MATCH and (breach := mandates.breach(entry, str(entry.signatory), terms)):
             entry.verdict, entry.detail = Verdict.OUTSIDE_MANDATE, breach
+        is_stamped = not stamps.isdisjoint([rule.key(entry.writer or ""), *(term.account for term in terms)])
+        if entry.verdict in (Verdict.MATCH, Verdict.OUTSIDE_MANDATE) and not is_stamped:
+            fitting.append(case)
+        else:
+            entry.copy_of, entry.searched = None, ""
+
+    signers = {str(case.entry.signatory) for case in fitting}
+    history = History(store, {writer: mandates.claims_of(writer) for writer in signers})
+    for case in fitting:
+        history.seek_original(case.entry, case.signature, case.ink)
+        if original := case.entry.copy_of:
+            case.entry.verdict = Verdict.COPIED
+            case.entry.detail = f"This is the same writing as on {original}. No one signs twice alike."
+
+
+def _weigh(
+    entry: Entry, signature: Signature, claim: Claim, fits: list[tuple[float, str]], band: Band
+) -> None:
+    """The verdict as far as the image and its scores decide it."""
+    entry.image_sha256, entry.found, entry.retry = signature.image_sha256, signature.found, signature.retry
+    entry.day, entry.scan = signature.day, signature.scan
+    entry.budget, entry.signatories = band.budget, len(fits)
+    entry.score = entry.threshold = entry.signatory = None
+    if signature.problem:
+        entry.verdict, entry.detail = signature.problem, signature.detail
+        entry.signatory = next(iter(claim.signatories)) if len(claim.signatories) == 1 else None
+    elif fits:
+        (entry.score, entry.signatory), entry.threshold = max(fits), band.threshold
+        entry.verdict = Verdict.MATCH if entry.score > band.threshold else Verdict.MISMATCH
+    else:
+        lacking = (
+            f"Model version {entry.model_version} has no model of writer {' or '.join(claim.signatories)}."
+        )
+        entry.verdict, entry.detail = Verdict.UNKNOWN_WRITER, claim.refusal or lacking
 
 
 def _fits(

@@ -12,11 +12,13 @@ from tempfile import TemporaryDirectory
 
 import dask
 from distributed import Client, LocalCluster, performance_report
+from distributed.utils import silence_logging_cmgr
 from distributed.versions import VersionMismatchWarning
 
 from paraph.errors import ParaphError
 from paraph.options import ClusterOptions
 from paraph.places import Place
+from paraph.stages.deadlock import prevent_deadlock
 
 #: Scores and stored files depend on these, and Dask's own check leaves most of them out.
 _PACKAGES = (
@@ -57,9 +59,11 @@ def check_versions(worker: str, theirs: dict[str, str], ours: dict[str, str]) ->
 def connect(options: ClusterOptions) -> Iterator[Client]:
     if unknown := set(options) - set(ClusterOptions.__annotations__):
         raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
+    prevent_deadlock()
     with ExitStack() as stack:
         client = options.get("client") or stack.enter_context(_new_client(options))
         _check_workers(client)
+        client.run(prevent_deadlock, on_error="ignore")
         if saved := options.get("performance_report"):
             stack.enter_context(_recording(client, Place.of(saved)))
         yield client
@@ -67,7 +71,7 @@ def connect(options: ClusterOptions) -> Iterator[Client]:
 
 @contextmanager
 def _new_client(options: ClusterOptions) -> Iterator[Client]:
-    with ExitStack() as stack, dask.config.set({"distributed.admin.tick.limit": "1h"}):
+    with silence_logging_cmgr(_dask_log_level()), ExitStack() as stack:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Port .* is already in use")
             warnings.filterwarnings("ignore", category=VersionMismatchWarning)
@@ -93,10 +97,15 @@ def _local_cluster(options: ClusterOptions) -> LocalCluster:
             host="127.0.0.1",
             dashboard_address=options.get("dashboard") or _DASHBOARD,
             worker_dashboard_address="127.0.0.1:0",
-            silence_logs=logging.DEBUG if os.environ.get("PARAPH_DEBUG") else logging.CRITICAL,
+            silence_logs=_dask_log_level(),
         )
     except RuntimeError as error:
         raise ParaphError(f"{error}{_missing_certificates()}") from error
+
+
+def _dask_log_level() -> int:
+    """Dask logs tracebacks of faults that paraph either rides out or names itself."""
+    return logging.WARNING if os.environ.get("PARAPH_DEBUG") else logging.CRITICAL
 
 
 def _missing_certificates() -> str:

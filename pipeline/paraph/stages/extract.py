@@ -71,7 +71,7 @@ def _extract(store: Store, batch: Segment, version: Version, scan: str) -> list[
     for entry, seen in zip(entries, sightings(entries, searches), strict=True):
         if entry.erased and seen.image_sha256 in (entry.image_sha256, None):
             seen = Sighting(problem=ERASED, retry=seen.retry)
-        row = signature_row(entry, seen, first_seen.get((entry.item, seen.image), scan), rule)
+        row = signature_row(entry, seen, first_seen.get((entry.item, seen.image), entry.scan or scan), rule)
         rows.append(replace(row, revision=store.snapshot.number))
         inks.append(ink_arrays(seen.ink))
         if seen.ink:

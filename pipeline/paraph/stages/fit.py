@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from paraph.ink.signature import Ink
@@ -141,6 +142,11 @@ def _write(store: Store, version: Version, seats: list[Seat], part: str, arrays:
     return store.write(BASES, [row], [arrays], tag=version.basis)
 
 
+@lru_cache(maxsize=32)  # every step of a fit asks for the same ones
+def _synthetic(writer: int) -> dict[str, Ink]:
+    return {content_of(ink): ink for ink in sample_inks(writer, _SYNTHETIC_REFERENCES)}
+
+
 class _Seated:
     """The signatures of some of the sample's writers, stored or generated."""
 
@@ -163,6 +169,6 @@ class _Seated:
         return [[next(specimens) for _ in writings] for writings in self.writings], new
 
     def _generate(self, writer: int) -> list[Writing]:
-        inks = {content_of(ink): ink for ink in sample_inks(writer, _SYNTHETIC_REFERENCES)}
+        inks = _synthetic(writer)
         self._generated |= inks
         return [Writing(key=number("synthetic", writer), item="", content=content) for content in inks]

@@ -105,7 +105,11 @@ def erase(session: Session, erasure: Erasure, signed: list[Segment]) -> Counter[
     for segment, (rows, _) in erasures:
         counts[segment.table] += rows
     remade = [new for _, (_, written) in erasures for new in written]
-    session.run.commit(remade, [segment.name for segment, (rows, _) in erasures if rows])
+    session.run.commit(
+        remade,
+        [segment.name for segment, (rows, _) in erasures if rows],
+        {"unpublished": True} if erasure.writer else None,
+    )
     return counts
 
 

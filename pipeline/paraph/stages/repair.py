@@ -1,12 +1,12 @@
 """Checking every stored file, and making again what was damaged."""
 
 from paraph.errors import Damaged
-from paraph.stages.extract import extract
+from paraph.stages.extract import extract, signatures_of
 from paraph.stages.select import Selection, select
 from paraph.stages.session import Session
-from paraph.stages.shuffle import rows_in
 from paraph.store.log import Segment
 from paraph.store.store import Store
+from paraph.store.tables import VERDICTS
 from paraph.store.versions import Version
 
 _BYTES_A_TASK = 64 << 20
@@ -23,11 +23,15 @@ def find_damage(session: Session) -> dict[str, list[str]]:
     return {name: faults for some in found for name, faults in some.items()}
 
 
-def extract_again(session: Session, version: Version) -> None:
-    """Read from the archive the items whose signatures are no longer stored."""
-    entries = select(session, Selection())
-    if rows_in(entries):
-        extract(session, entries, version)
+def extract_again(session: Session, version: Version) -> int:
+    """Read from the archive the items whose signatures are no longer stored. Returns how many it lacks."""
+    batches = extract(session, select(session, Selection()), version)
+    return sum(session.map("count-lost", _still_lost, batches))
+
+
+def _still_lost(store: Store, batch: Segment) -> int:
+    entries = [entry for entry in store.batch(VERDICTS, batch) if not entry.retry]
+    return sum(signature is None or signature.retry for signature in signatures_of(store, entries))
 
 
 def _verify(store: Store, segments: list[Segment]) -> dict[str, list[str]]:

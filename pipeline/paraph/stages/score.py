@@ -52,9 +52,7 @@ def erased(entry: Entry) -> Entry:
 def cases_of(store: Store, version: Version, entries: list[Entry]) -> tuple[list[Case], list[Segment]]:
     """What is stored of each entry, and the segments of any features that had to be made."""
     signatures = [
-        found
-        or Signature(item=entry.item, day=entry.day, problem=Verdict.UNREADABLE, detail=_LOST, retry=True)
-        for entry, found in zip(entries, signatures_of(store, entries), strict=True)
+        found or _lost(entry) for entry, found in zip(entries, signatures_of(store, entries), strict=True)
     ]
     inked = [signature for signature in signatures if signature.content]
     views, new_features = features_of(store, load_basis(store, version), inked)
@@ -85,6 +83,10 @@ def _judge(
             entry.previous_verdict, entry.previous_score = verdict or None, earlier_score
         rows.append(entry)
     return new_features + store.write(VERDICTS, rows, scratch=True)
+
+
+def _lost(entry: Entry) -> Signature:
+    return Signature(item=entry.item, day=entry.day, problem=Verdict.UNREADABLE, detail=_LOST, retry=True)
 
 
 def _ink(store: Store, signature: Signature) -> Ink:

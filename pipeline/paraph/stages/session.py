@@ -17,6 +17,7 @@ from paraph.errors import ParaphError
 from paraph.logs import progress
 from paraph.places import Place
 from paraph.stages.cluster import check_versions, package_versions
+from paraph.stages.deadlock import prevent_deadlock
 from paraph.stages.tuning import tune_process
 from paraph.store.log import Segment
 from paraph.store.runs import Run
@@ -154,6 +155,7 @@ class _Call:
     def __call__(self) -> Any:
         ticket, worker = self.ticket, get_worker().address
         check_versions(worker, package_versions(), ticket.versions)  # it may have joined after the run began
+        prevent_deadlock()
         tune_process()
         try:
             store = Store.open(ticket.workspace, ticket.run, ticket.commit)

@@ -35,6 +35,8 @@ class Entry(Item, Row):
     listed: int = 0
     #: The item's date or, without one, that of its first scan.
     day: datetime.date | None = None
+    #: When that scan began.
+    scan: str = ""
     image_sha256: str | None = None
     found: Box | None = None
 
@@ -48,6 +50,8 @@ class Entry(Item, Row):
     signatory: str | None = None
     signatories: int = 0
     copy_of: str | None = None
+    #: A digest of the writings among which `copy_of` was sought. While they stay, it is not sought again.
+    searched: str = ""
     previous_verdict: str | None = None
     previous_score: float | None = None
     #: The item could not be read for a reason that may pass.

@@ -1,0 +1,153 @@
+import datetime
+import json
+import subprocess
+import sys
+import time
+from decimal import Decimal
+
+import numpy as np
+import pytest
+import zarr
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from paraph.errors import Damaged, ParaphError
+from paraph.places import Place, redact
+from paraph.store import log as log_module
+from paraph.store.arrays import pack, unpack
+from paraph.store.log import Change, Log
+from paraph.store.runs import Run, new_run, running
+from paraph.store.store import Store
+from paraph.store.tables import VERDICTS, Entry
+from paraph.types import Box
+
+COUNTER = """
+import sys
+from paraph.places import Place
+from paraph.store.log import Change, Log
+log = Log(Place.of(sys.argv[1]))
+snapshot = log.latest()
+for _ in range(25):
+    snapshot = log.commit(snapshot, lambda seen: Change(facts={"count": seen.facts.get("count", 0) + 1}))
+"""
+
+
+@pytest.fixture
+def place(tmp_path):
+    return Place.of(tmp_path / "workspace")
+
+
+def count_to(log, number):
+    snapshot = log.latest()
+    for count in range(number):
+        snapshot = log.commit(snapshot, lambda _, count=count: Change(facts={"count": count + 1}))
+    return snapshot
+
+
+def test_racing_processes_lose_no_commit(place):
+    racers = [subprocess.Popen([sys.executable, "-c", COUNTER, place.url]) for _ in range(3)]
+    assert [racer.wait() for racer in racers] == [0, 0, 0]
+    snapshot = Log(place).latest()
+    assert snapshot.number == snapshot.facts["count"] == 75
+
+
+def test_a_checkpoint_is_only_a_short_cut(place):
+    whole = count_to(Log(place), 20)
+    checkpoint = (place / "checkpoint.json").read()
+    (place / "checkpoint.json").write(checkpoint.replace(b'"count":16', b'"count":61'))
+    assert Log(place).latest() == whole
+    (place / "checkpoint.json").write(checkpoint)
+    (place / "log/0000000003.json").delete()
+    assert Log(place).latest() == whole
+
+
+def test_a_damaged_or_missing_commit_is_named(place):
+    count_to(Log(place), 4)
+    commit = place / "log/0000000002.json"
+    commit.write(commit.read().replace(b'"count":2', b'"count":3'))
+    with pytest.raises(Damaged, match=r"0000000002\.json is damaged"):
+        Log(place).latest()
+    commit.delete()
+    with pytest.raises(Damaged, match=r"0000000002\.json is missing"):
+        Log(place).latest()
+
+
+def test_another_format_is_refused_with_both_numbers(place, monkeypatch):
+    with monkeypatch.context() as later_release:
+        later_release.setattr(log_module, "FORMAT", 2)
+        count_to(Log(place), 1)
+    with pytest.raises(ParaphError, match=r"format 2.*format 1"):
+        Store.open(place)
+
+
+def test_a_workspace_that_was_made_again_is_not_taken_for_the_old_one(place):
+    count_to(Log(place), 3)
+    assert Store.open(place).snapshot.number == 3
+    place.delete()
+    count_to(Log(place), 2)
+    assert Store.open(place).snapshot.number == 2
+
+
+def test_a_run_whose_lease_ran_out_elsewhere_can_commit_no_more(place):
+    silent = Run(place, new_run("enrol", "models"))
+    lease = {"host": "another", "pid": 1, "born": 0, "expires": time.time() + 1}
+    (place / f"leases/{silent.name}.json").write(json.dumps(lease).encode())
+    silent.begin()
+    with running(place, new_run("enrol", "models")):
+        assert time.time() > lease["expires"]
+        with pytest.raises(ParaphError, match="given up"):
+            silent.commit(facts={"late": True})
+
+
+def test_rows_come_back_as_written_and_the_latest_counts(place):
+    first = Entry(
+        key=5,
+        item="007",
+        source="é/ü",
+        box=Box(1, 2, 3, 4),
+        amount=Decimal("0.10"),
+        date=datetime.date(2025, 1, 2),
+        extra={"memo": "=1"},
+        region=[0.0, 0.5, 1.0, 1.0],
+    )
+    with running(place, new_run("scan", "shared")) as run:
+        run.commit(run.store.write(VERDICTS, [Entry(key=5, item="007", source="old", listed=-1, revision=9)]))
+        (segment,) = run.store.write(VERDICTS, [Entry(key=9, item="7", source=""), first])
+        assert [entry.source for entry in run.store.current(VERDICTS)] == ["old"]
+        run.commit([segment])
+    first.segment = segment.name
+    (read,) = Store.open(place).current(VERDICTS, {5, 6})
+    assert read == first and type(read.box) is Box
+
+
+@settings(derandomize=True, max_examples=25, deadline=None)
+@given(
+    st.lists(st.tuples(st.integers(0, 5), st.integers(0, 3), st.booleans()), min_size=1, max_size=6),
+    st.data(),
+)
+def test_any_records_come_back_from_any_positions(shapes, data):
+    rng = np.random.default_rng(0)
+    records = [
+        {"a": rng.random((a, 2)).astype(np.float16)} | ({"b": np.zeros(b, bool)} if has_b else {})
+        for a, b, has_b in shapes
+    ]
+    positions = data.draw(st.lists(st.integers(0, len(records) - 1), min_size=1))
+    for position, record in zip(positions, unpack(pack(records), positions), strict=True):
+        np.testing.assert_array_equal(record["a"], records[position]["a"], strict=True)
+        assert len(record.get("b", ())) == len(records[position].get("b", ()))
+
+
+def test_stock_zarr_opens_a_segment(tmp_path):
+    (tmp_path / "arrays.zarr.zip").write_bytes(pack([{"a": np.arange(3)}, {"a": np.arange(2)}]))
+    group = zarr.open_group(zarr.storage.ZipStore(tmp_path / "arrays.zarr.zip"), mode="r")
+    assert group["a"][:].tolist() == [0, 1, 2, 0, 1] and group["offsets"][:, 0].tolist() == [0, 3, 5]
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["s3://key:hunter2@bucket/a", "https://host/a?X-Amz-Signature=hunter2", "az://box/a?sv=1&sig=hunter2"],
+)
+def test_credentials_in_a_place_are_refused_and_not_repeated(url):
+    with pytest.raises(ParaphError) as refused:
+        Place.of(url)
+    assert "hunter2" not in str(refused.value) + redact(f"failed at {url} today")
