@@ -1,6 +1,12 @@
-"""From raw scores to one scale, on which the review budget alone sets the threshold."""
+"""From raw scores to one scale, on which the review budget alone sets the threshold.
 
-from collections.abc import Sequence
+The sample writers' references are held out in turn and scored, as they are and as rescans. That shows where
+genuine signatures lie, for crops and for cheques, and how that moves with the number of references. A reported
+score is the distance from there, in standard deviations.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
 from statistics import NormalDist
 
 import numpy as np
@@ -14,6 +20,19 @@ from paraph.types import Arrays, Floats
 
 DEFAULT_BUDGET = 3.0
 MOST_BUDGET = 50.0
+
+#: Later signatures lie this many deviations below references of one sitting: on crops, and on cheques, where
+#: the removal of print also takes its toll.
+_DRIFT = (0.0, 0.0)
+#: Each factor of e in signatories costs this many deviations, over which strangers' passes fall by that factor.
+_RIVALRY = 0.4
+#: What is known beforehand weighs as much as this many held-out references.
+_PRIOR_WEIGHT = 8.0
+#: A held-out reference counts as no further out than this many deviations: it may be in another hand.
+_FURTHEST = 4.0
+#: With nothing held out, genuine signatures are taken to lie this many of the strangers' deviations above them.
+_ASSUMED_GAP = 4.0
+_MAD_TO_DEVIATION = 1.4826
 
 
 def make_specimen(method: Method, vocabulary: Arrays, ink: Ink) -> list[Arrays]:
@@ -29,31 +48,127 @@ def trial(
     seat: int | None,
     strangers: Sequence[Specimen],
 ) -> Arrays:
-    """One sample writer's raw scores for their own held-out references, and for other writers' specimens."""
-    count = max(1, len(specimens) * 2 // 3)
-    model = method.train(cohort, specimens[:count], seat)
-    views = [view for views in (*specimens[count:], *strangers) for view in views]
-    own = sum(map(len, specimens[count:]))
-    return {"raw": method.score(cohort, model, views), "genuine": np.arange(len(views)) < own}
+    """One sample writer's `raw` scores for their own held-out references and for other writers' specimens.
+
+    The other arrays say of each score how many `references` the model had, and whether the signature was
+    `genuine` and `rescanned`.
+    """
+    raw, labels, tried = [], [], set()
+    for used, held_out in _splits(specimens):
+        others = [] if len(used) in tried else [views[:2] for views in strangers]
+        tried.add(len(used))
+        features = [view for views in (*held_out, *others) for view in views]
+        if features:
+            raw += method.score(cohort, method.train(cohort, used, seat), features).tolist()
+        for genuine, group in ((True, held_out), (False, others)):
+            labels += [(len(used), genuine, index > 0) for views in group for index in range(len(views))]
+    references, own, rescanned = np.array(labels, np.int64).reshape(-1, 3).T
+    return {"raw": np.array(raw), "references": references, "genuine": own > 0, "rescanned": rescanned > 0}
+
+
+def _splits(specimens: Sequence[Specimen]) -> Iterator[tuple[list[Specimen], list[Specimen]]]:
+    """References to train on and to hold out: one, three, and twice as many as can be spared."""
+    most = max(1, len(specimens) * 3 // 4)
+    for count in sorted({1, min(3, most), most}):
+        yield list(specimens[:count]), list(specimens[count : count + 4])
+    if len(specimens) > 1:
+        yield list(specimens[-most:]), list(specimens[:-most])
 
 
 def calibrate(method: Method, trials: Sequence[Arrays], synthetic: Sequence[bool]) -> Arrays:
-    """What `standardise` and `threshold` need, from the sample writers' trials."""
+    """What `standardise` and `threshold` need, from the sample writers' trials.
+
+    `centre` and `variance` of genuine raw scores, and the `strangers`' centre, each have a row for crops and
+    one for cheques. A row holds the value with very many references, and what is added with only one.
+    """
+    scores = {name: np.concatenate([one[name] for one in trials]) for name in trials[0]}
+    scores["synthetic"] = np.repeat(synthetic, [len(one["raw"]) for one in trials])
+    lines = []
+    for rescanned in (False, True):
+        kind = scores["rescanned"] == (rescanned and method.rescans > 0)
+        lines.append(_lines(method, {name: values[kind] for name, values in scores.items()}))
+    calibration = dict(zip(("centre", "variance", "strangers"), np.array(lines).swapaxes(0, 1), strict=True))
     if method.fixed_threshold is not None:
-        return {"fixed_threshold": np.array([method.fixed_threshold])}
-    raw, genuine = (np.concatenate([one[name] for one in trials]) for name in ("raw", "genuine"))
-    raw = raw[genuine] if genuine.any() else raw + 4 * raw.std()
-    return {"centre": np.array([raw.mean()]), "spread": np.array([raw.std() + 1e-9])}
+        calibration["fixed_threshold"] = np.array([method.fixed_threshold])
+    return calibration
+
+
+def _lines(method: Method, scores: Arrays) -> tuple[Floats, Floats, Floats]:
+    """The rows of one kind of image."""
+    raw, references, genuine = scores["raw"], scores["references"], scores["genuine"]
+    real, generated = genuine & ~scores["synthetic"], genuine & scores["synthetic"]
+    strangers = ~genuine & ~scores["synthetic"]
+    if not strangers.any():
+        strangers = ~genuine
+
+    prior, prior_references = np.array([-1.0, 1.0, -1.0, 1.0]), np.array([1, 1, 10, 10])
+    if not method.standardised:
+        if genuine.any():
+            known = generated if generated.any() else real
+            prior, prior_references = raw[known], references[known]
+        else:
+            prior = raw[strangers].mean() + raw[strangers].std() * (_ASSUMED_GAP + prior)
+    views = 1 if not scores["rescanned"].any() else method.rescans
+    weights = np.concatenate(
+        [np.full(real.sum(), 1 / views), np.full(len(prior), _PRIOR_WEIGHT / len(prior))]
+    )
+    values, counts = np.concatenate([raw[real], prior]), np.concatenate([references[real], prior_references])
+
+    fitted = _at(_fit(values, counts, weights), counts)
+    errors = values - fitted
+    furthest = _FURTHEST * _MAD_TO_DEVIATION * np.median(abs(errors - np.median(errors)))
+    values = fitted + errors.clip(np.median(errors) - furthest, None)
+    centre = _fit(values, counts, weights)
+    # Only the low side matters to a threshold, and it is the longer one.
+    squares = 2 * np.minimum(values - _at(centre, counts), 0) ** 2
+    mean_square = np.average(squares, weights=weights) + 1e-12
+    many, one = _at(_fit(squares, counts, weights), np.array([np.inf, 1])).clip(
+        mean_square / 2, 2 * mean_square
+    )
+    return (
+        centre,
+        np.array([many, one - many]),
+        _fit(raw[strangers], references[strangers], np.ones(strangers.sum())),
+    )
+
+
+def _fit(values: Floats, references: NDArray[np.int64], weights: Floats) -> Floats:
+    """The line through `values` against 1 / sqrt(references). It is level where the counts are all alike."""
+    scarcity = references**-0.5
+    middle, mean = np.average(scarcity, weights=weights), np.average(values, weights=weights)
+    slope = weights @ ((scarcity - middle) * (values - mean)) / (weights @ (scarcity - middle) ** 2 + 1e-3)
+    return np.array([mean - slope * middle, slope])
+
+
+def _at(line: Floats, references: int | NDArray[np.int64] | Floats) -> Floats:
+    value: Floats = line[..., 0] + line[..., 1] / np.sqrt(references)
+    return value
+
+
+def deviations(calibration: Arrays, raw: Floats, references: int, from_cheque: NDArray[np.bool_]) -> Floats:
+    """How far each raw score lies above the typical genuine one, in standard deviations."""
+    kind = from_cheque.astype(np.intp)
+    centre, variance = (_at(calibration[name], references)[kind] for name in ("centre", "variance"))
+    scores: Floats = (raw - centre) / np.sqrt(variance) + np.take(_DRIFT, kind)
+    return scores
+
+
+def strangers_level(calibration: Arrays, references: int) -> float:
+    """Where another writer's own signature typically lies on a crop, in those deviations."""
+    raw = _at(calibration["strangers"][:1], references)
+    return float(deviations(calibration, raw, references, np.array([False]))[0])
 
 
 def standardise(
     calibration: Arrays, raw: Floats, references: int, from_cheque: NDArray[np.bool_], signatories: int = 1
 ) -> Floats:
-    """The reported scores: about standard normal for genuine signatures, and lower for forgeries."""
+    """The reported scores: about standard normal for genuine signatures, and lower for forgeries.
+
+    An account's best score is that of any of its `signatories`, so each of theirs is lowered to make up for it.
+    """
     if "fixed_threshold" in calibration:
         return raw
-    scores: Floats = (raw - calibration["centre"]) / calibration["spread"] - 0.4 * np.log(signatories)
-    return scores
+    return deviations(calibration, raw, references, from_cheque) - _RIVALRY * math.log(signatories)
 
 
 def threshold(calibration: Arrays, budget: float) -> float:

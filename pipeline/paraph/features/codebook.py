@@ -1,0 +1,80 @@
+"""What stroke patches are like in general, and a signature's patches described against that."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paraph.features.strokes_kernel import Reals
+from paraph.types import Arrays, Floats
+
+DIMENSIONS = 40
+#: A patch is a vector of this length, so that it loses little when it is stored as whole numbers.
+LENGTH = 14
+#: How far apart two like patches are when they lie one spread of the signature apart, over `LENGTH`.
+PLACE = 0.35
+WORDS = 40
+COMMONPLACES = 384
+_WHITENING = 0.45
+#: Squared distances over `LENGTH` squared: within which a patch is shared between words.
+_WORD_SOFTNESS = 0.15
+_ROUNDS = 4
+
+
+def learn_codebook(described: list[tuple[Reals, Reals]]) -> Arrays:
+    """From many signatures' places and descriptors, as `patches.describe` gives them."""
+    places, descriptors = (np.concatenate(part) for part in zip(*described, strict=True))
+    mean = descriptors.mean(axis=0)
+    sizes, axes = np.linalg.eigh(np.cov(descriptors.T))
+    projection = axes[:, -DIMENSIONS:] / (sizes[-DIMENSIONS:] + 1e-6) ** _WHITENING
+    codebook = {"mean": mean, "projection": projection[:, ::-1].astype(np.float32)}
+    patches = embed(codebook, places, descriptors)
+    # Repeats make up for clusters that ran empty.
+    words = np.resize(cluster(patches, WORDS), (WORDS, patches.shape[1]))
+    return codebook | {"words": words, "commonplaces": cluster(patches, COMMONPLACES)}
+
+
+def embed(codebook: Arrays, places: Reals, descriptors: Reals) -> Reals:
+    """Patches (n, 2 + dimensions): the place, then the shape. Distance between them weighs both."""
+    shapes = (descriptors - codebook["mean"]) @ codebook["projection"]
+    shapes /= np.sqrt(np.einsum("ij,ij->i", shapes, shapes))[:, None] + 1e-9
+    return np.hstack([PLACE * places, shapes]) * np.float32(LENGTH)
+
+
+def rarity(codebook: Arrays, patches: Reals) -> Reals:
+    """The squared distance (n,) from each patch to the nearest of anyone's."""
+    return np.asarray(squared_distances(codebook["commonplaces"], patches).min(axis=0), np.float32)
+
+
+def residuals(codebook: Arrays, patches: Reals) -> Reals:
+    """How the patches near each word differ from it (VLAD, Jegou et al., 2010), as one unit vector."""
+    words = codebook["words"]
+    distances = squared_distances(words, patches)
+    shares = np.exp(np.maximum((distances.min(axis=0) - distances) / (_WORD_SOFTNESS * LENGTH**2), -30))
+    shares /= shares.sum(axis=0)
+    sums = shares @ patches - shares.sum(axis=1, keepdims=True) * words
+    # Otherwise one long plain stroke would outweigh the rest.
+    sums /= np.sqrt(np.linalg.norm(sums, axis=1, keepdims=True) + 1e-2)
+    return np.asarray(sums.ravel() / (np.linalg.norm(sums) + 1e-9), np.float32)
+
+
+def squared_distances(these: Reals, those: Reals) -> Reals:
+    """(n, m), from (n, d) and (m, d). Exact for small whole numbers, however the product is summed."""
+    distances = these @ (-2 * those.T)
+    distances += np.einsum("ij,ij->i", these, these)[:, None]
+    distances += np.einsum("ij,ij->i", those, those)
+    return distances
+
+
+def cluster(points: Reals, count: int) -> Reals:
+    """At most `count` centres of `points` (n, d), by a few rounds of k-means."""
+    centres = points[np.random.default_rng(0).permutation(len(points))[:count]]
+    for _ in range(_ROUNDS):
+        nearest = (points @ centres.T - np.einsum("ij,ij->i", centres, centres) / 2).argmax(axis=1)
+        order = np.argsort(nearest, kind="stable")
+        _, starts, sizes = np.unique(nearest[order], return_index=True, return_counts=True)
+        centres = np.add.reduceat(points[order], starts) / sizes[:, None].astype(np.float32)
+    return centres
+
+
+def quantise(values: Floats) -> NDArray[np.int8]:
+    """The nearest whole numbers that fit a byte. Small ones compress well."""
+    return np.asarray(np.rint(values).clip(-127, 127), np.int8)
