@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-# Samples frames as Dask's profiler does, while threads come and go and garbage gives up the interpreter's lock.
+# Samples frames as Dask's profiler does, while threads come and go and finalisers let them run.
 STRESS = """
 import gc, sys, threading, time
 from paraph.stages.deadlock import prevent_deadlock

@@ -12,9 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from paraph.errors import Damaged, ParaphError
+from paraph.ink.signature import Ink
 from paraph.places import Place, redact
 from paraph.store import log as log_module
-from paraph.store.arrays import pack, unpack
+from paraph.store.arrays import ink_arrays, ink_of, pack, unpack
 from paraph.store.log import Change, Log
 from paraph.store.runs import Run, new_run, running
 from paraph.store.store import Store
@@ -135,6 +136,14 @@ def test_any_records_come_back_from_any_positions(shapes, data):
     for position, record in zip(positions, unpack(pack(records), positions), strict=True):
         np.testing.assert_array_equal(record["a"], records[position]["a"], strict=True)
         assert len(record.get("b", ())) == len(records[position].get("b", ()))
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (7, 8), (40, 61)])
+def test_ink_is_stored_without_loss(shape):
+    pixels = np.random.default_rng(0).choice(np.array([0, 0, 51, 255], np.uint8), shape)
+    (record,) = unpack(pack([{}, ink_arrays(Ink(pixels, from_cheque=True))]), [1])
+    np.testing.assert_array_equal(ink_of(record).pixels, pixels, strict=True)
+    assert ink_of(record).from_cheque
 
 
 def test_stock_zarr_opens_a_segment(tmp_path):

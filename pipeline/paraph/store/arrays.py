@@ -59,14 +59,23 @@ def unpack(zipped: bytes, positions: Sequence[int]) -> list[Arrays]:
 
 
 def ink_arrays(ink: Ink | None) -> Arrays:
+    """Where the ink is and how dark, apart. Down a column of bytes little changes, which compresses well."""
     if ink is None:
         return {}
-    return {"pixels": ink.pixels.ravel(), "form": np.array([*ink.pixels.shape, ink.from_cheque], np.int32)}
+    inked = ink.pixels > 0
+    return {
+        "form": np.array([*inked.shape, ink.from_cheque], np.int32),
+        "inked": np.packbits(inked, axis=1).T.ravel(),
+        "shades": ink.pixels[inked],
+    }
 
 
 def ink_of(record: Arrays) -> Ink:
     height, width, from_cheque = record["form"]
-    return Ink(record["pixels"].reshape(height, width), bool(from_cheque))
+    rows = np.ascontiguousarray(record["inked"].reshape(-1, height).T)
+    pixels = np.zeros((height, width), np.uint8)
+    pixels[np.unpackbits(rows, axis=1, count=width).view(bool)] = record["shades"]
+    return Ink(pixels, bool(from_cheque))
 
 
 def _add(group: zarr.Group, name: str, values: NDArray[Any], **attributes: Any) -> None:
