@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from paraph.ink import levels
-from paraph.ink.lettering import glyph_rows
-from paraph.ink.marks import Indices, Marks, hull_of
+from paraph.ink.lettering import SHORTEST_GLYPH, glyph_rows
+from paraph.ink.marks import Indices, Marks
 from paraph.types import Pixels
 
 #: A mark smaller than this many square stroke widths is dust, unless it lies by a stroke.
@@ -37,9 +37,10 @@ def without_dust(ink: Pixels) -> Pixels:
     kept = large | (solid & (marks.area >= _DOT * pen * pen) & (apart <= _REACH * max(x1 - x0, y1 - y0)))
     if kept.all():
         return ink
-    # Where the pen ran dry, a stroke goes on as faint crumbs.
-    near = marks.touching(levels.grown(marks.paint(kept), min(round(1.5 * pen), 15)))
-    return ink & marks.paint(kept | (near & (marks.area >= 3)))
+    cleaned = marks.paint(kept)
+    if (crumbs := ~kept & (marks.area >= 3)).any():  # where the pen ran dry, a stroke goes on as these
+        cleaned |= marks.paint(crumbs & marks.touching(levels.grown(cleaned, min(round(1.5 * pen), 15))))
+    return ink & cleaned
 
 
 def is_on_a_form(marks: Marks) -> bool:
@@ -48,7 +49,7 @@ def is_on_a_form(marks: Marks) -> bool:
         ink = cv2.dilate(marks.paint(marks.area > 0), levels.block(1, 5))
         if ink.all(axis=1).any():
             return True
-    if len(marks) <= _CAPTION:
+    if np.count_nonzero(marks.height >= SHORTEST_GLYPH) < _CAPTION:
         return False
     return any(
         len(line.glyphs) >= _CAPTION and line.box.y1 - line.box.y0 >= 9 for line in glyph_rows(marks, [])
@@ -77,7 +78,9 @@ def _count_rows(marks: Marks, index: Indices) -> int:
     """How many specimens stand one above another. Two lines that stand close are one signature."""
     index = index[np.argsort(marks.y0[index])]
     tops, feet = marks.y0[index], np.maximum.accumulate(marks.y1[index])
-    firsts = np.flatnonzero(np.r_[True, tops[1:] - feet[:-1] > 0.15 * marks.height.max()])
+    if not (spaces := tops[1:] - feet[:-1] > 0.15 * marks.height.max()).any():
+        return 1
+    firsts = np.flatnonzero(np.r_[True, spaces])
     tops, feet, ink = (
         tops[firsts],
         np.maximum.reduceat(feet, firsts),
@@ -90,6 +93,6 @@ def _count_rows(marks: Marks, index: Indices) -> int:
     return max(1, len(rows))
 
 
-def is_blot(ink: Pixels) -> bool:
-    """Whether the ink nearly fills its outline, as a smudge or a single dash does."""
-    return bool(cv2.countNonZero(ink) > _BLOT * cv2.contourArea(hull_of(ink)))
+def is_blot(ink: Pixels, outline: Indices) -> bool:
+    """Whether the ink nearly fills its convex `outline`, as a smudge or a single dash does."""
+    return bool(cv2.countNonZero(ink) > _BLOT * cv2.contourArea(outline))

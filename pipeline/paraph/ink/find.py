@@ -10,11 +10,12 @@ from paraph.ink import levels
 from paraph.ink.crop import is_blot, is_on_a_form, why_not_one_signature, without_dust
 from paraph.ink.field import SEARCHED, ChequeField, Field
 from paraph.ink.form import lift_signature
+from paraph.ink.marks import hull_of
 from paraph.ink.page import FAINTEST_PRINT, Page, survey
 from paraph.ink.pose import Pose
 from paraph.ink.signature import Finding, Ink, Layout
 from paraph.ink.trace import Step, Trace
-from paraph.ink.view import Region, View, clipped, moved, share_of, shift, turn
+from paraph.ink.view import Region, View, around, clipped, moved, share_of, shift, turn
 from paraph.types import Box, Floats, Pixels
 
 #: Cheques are 6 to 8.5 inches wide. These are their widths at 200 dpi.
@@ -142,7 +143,8 @@ def _finding(layout: Layout, dark: View, trace: Trace, if_blank: str) -> Finding
     side = max(ink.pixels.shape)
     if not pen or side < _SPECK:
         return Finding(layout, problem="unsigned", detail=if_blank)
-    if is_blot(ink.pixels):
+    outline = hull_of(ink.pixels)
+    if is_blot(ink.pixels, outline):
         return Finding(layout, problem="unsigned", detail="there is a smudge, but no writing")
     if pen < FAINTEST_PRINT:
         return Finding(layout, problem="poor-image", detail="the signature is too faint to judge")
@@ -150,7 +152,7 @@ def _finding(layout: Layout, dark: View, trace: Trace, if_blank: str) -> Finding
         return Finding(layout, problem="poor-image", detail=_too_small(side))
     stored = ink.pixels.copy() if side <= _LARGEST else levels.strength(ink.at_most(_LARGEST).pixels, 255)
     trace.append(Step("Dust is dropped, and the ink is levelled", stored))
-    return Finding(layout, Ink(stored, from_cheque=layout == "cheque"), ink.ink_in_source())
+    return Finding(layout, Ink(stored, from_cheque=layout == "cheque"), around(outline, ink.to_source))
 
 
 def _too_small(side: int) -> str:

@@ -1,5 +1,8 @@
 """Part a signature from the form that it was written on, in a level view at about 200 dpi."""
 
+import operator
+from functools import reduce
+
 import numpy as np
 
 from paraph.ink import levels
@@ -48,7 +51,7 @@ def _sort_marks(
     """The lines of print, their marks, and the marks of the signature."""
 
     def glyphs_of(found: list[tuple[Line, Choice]]) -> Choice:
-        return np.asarray(np.any([np.zeros(len(marks), np.bool_), *(glyphs for _, glyphs in found)], axis=0))
+        return reduce(operator.or_, (glyphs for _, glyphs in found), np.zeros(len(marks), np.bool_))
 
     found = [gather_glyphs(marks, row) for row in glyph_rows(marks, rules)]
     found += [gather_glyphs(marks, band) for band in squared_bands(marks.paint(~glyphs_of(found)), rules)]

@@ -1,14 +1,18 @@
 """Printed text: small marks that stand side by side on one straight baseline."""
 
+from statistics import fmean
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from paraph.ink.marks import Indices, Marks, groups_of, is_covered, level_stretches, runs_of, transposed
 from paraph.types import Box, Floats, Pixels
 
 #: Glyph heights, in pixels at 200 dpi: from 3 to 30 point type.
-_SHORTEST, _TALLEST = 6, 60
+SHORTEST_GLYPH, _TALLEST = 6, 60
+#: At any resolution, a glyph is this many pixels tall.
+COARSEST_GLYPH = 4
 #: From this height on, glyphs are the size of handwriting.
 _TALL = 20
 #: How far, in pixels, the feet of neighbouring glyphs may differ.
@@ -31,24 +35,26 @@ class Line(NamedTuple):
 def neighbours(marks: Marks, edge: Floats, unit: float = 1) -> tuple[Indices, Indices]:
     """Pairs (left, right) of glyph-like marks that stand side by side, with `edge` (one y a mark) aligned.
 
-    `unit` is the image's resolution over 200 dpi.
+    `unit` is the image's resolution over 200 dpi. A pair may come twice.
     """
     height = marks.height
-    sized = (height >= max(4, _SHORTEST * unit)) & (height <= _TALLEST * unit)
+    sized = (height >= max(COARSEST_GLYPH, SHORTEST_GLYPH * unit)) & (height <= _TALLEST * unit)
     glyphs = np.flatnonzero(sized & (marks.width <= 6 * height))
+    glyphs = glyphs[marks.x0[glyphs].argsort(kind="stable")]
     # Two staggered sets of strips, so that aligned glyphs share a strip in at least one.
-    orders = [glyphs[np.lexsort((marks.x0[glyphs], (edge[glyphs] + at) // _STRIP))] for at in (0, _STRIP / 2)]
-    left = np.concatenate([order[:-step] for order in orders for step in (1, 2)])
-    right = np.concatenate([order[step:] for order in orders for step in (1, 2)])
-    taller, gap = np.maximum(height[left], height[right]), marks.x0[right] - marks.x1[left]
+    strips = np.floor((edge[glyphs] + [[0], [_STRIP / 2]]) / _STRIP).astype(np.int16)
+    orders = glyphs[strips.argsort(kind="stable")]
+    left = np.concatenate([orders[:, :-1], orders[:, :-2]], axis=None)
+    right = np.concatenate([orders[:, 1:], orders[:, 2:]], axis=None)
+    heights = height[left], height[right]
+    taller, gap = np.maximum(*heights), marks.x0[right] - marks.x1[left]
     fits = (
         (np.abs(edge[left] - edge[right]) <= _ALIGNED)
-        & (taller <= 1.7 * np.minimum(height[left], height[right]))
+        & (taller <= 1.7 * np.minimum(*heights))
         & (gap >= -0.2 * taller)
         & (gap <= 1.8 * taller)
     )
-    left, right = np.divmod(np.unique(left[fits] * len(marks) + right[fits]), max(1, len(marks)))
-    return left, right
+    return left[fits], right[fits]
 
 
 def glyph_rows(marks: Marks, rules: list[Box]) -> list[Line]:
@@ -56,21 +62,24 @@ def glyph_rows(marks: Marks, rules: list[Box]) -> list[Line]:
     left, right = neighbours(marks, marks.y1.astype(float))
     group = groups_of(len(marks), left, right)
     lines = []
-    for first in np.flatnonzero(np.bincount(group) >= 3):
-        glyphs = np.flatnonzero(group == first)
+    for first in (np.bincount(group) >= 3).nonzero()[0]:
+        glyphs = (group == first).nonzero()[0]
         tops, feet = marks.y0[glyphs], marks.y1[glyphs]
         # Type repeats its heights exactly, and a hand does not.
-        twins = (np.abs(tops[:, None] - tops) <= 1) & (np.abs(feet[:, None] - feet) <= 1)
-        regular = twins.sum(axis=1)
-        if regular.max() < 3 or np.count_nonzero(regular > 1) < 0.7 * len(glyphs):
+        twins = (np.maximum(abs(tops[:, None] - tops), abs(feet[:, None] - feet)) <= 1).sum(axis=1).tolist()
+        if max(twins) < 3 or len(glyphs) - twins.count(1) < 0.7 * len(glyphs):
             continue
         x0, _, x1, _ = marks.box(glyphs)
-        ranked = np.sort(tops)  # the tallest mark may be a glyph with a stroke attached
-        top = ranked[0] if ranked[0] >= ranked[len(ranked) // 2] - 0.45 * (feet - tops).min() else ranked[1]
-        box = Box(x0, int(top), x1, int(np.sort(feet)[len(feet) // 2]))
+        ranked = sorted(tops.tolist())  # the tallest mark may be a glyph with a stroke attached
+        top = (
+            ranked[0]
+            if ranked[0] >= ranked[len(ranked) // 2] - 0.45 * int((feet - tops).min())
+            else ranked[1]
+        )
+        box = Box(x0, top, x1, sorted(feet.tolist())[len(feet) // 2])
         height = box.y1 - box.y0
-        is_wavy = height >= _TALL and feet.std() > 0.7 and len(glyphs) < 10
-        is_chance = height >= 1.7 * _TALL and regular.max() < 4
+        is_wavy = height >= _TALL and len(glyphs) < 10 and feet.std() > 0.7
+        is_chance = height >= 1.7 * _TALL and max(twins) < 4
         if not (is_wavy or is_chance or _is_written_on_a_rule(box, rules, _TALL + 2)):
             lines.append(Line(box, glyphs, marks.stroke(glyphs)))
     return lines
@@ -93,16 +102,16 @@ def _band(mask: Pixels, around: Box) -> Line | None:
     """The line of print whose baseline is about five rows from the bottom of `around`, if there is one."""
     x0, y0, x1, y1 = around
     ink = mask[y0:y1, x0:x1]
-    share = ink.sum(axis=1) / (255 * (x1 - x0))
-    fall = share[:-2] - share[2:]
-    foot = _TALLEST_BAND - 2 + int(fall[_TALLEST_BAND - 2 : _TALLEST_BAND + 1].argmax())
-    top = int(fall[: foot - 5].argmin()) + 1
+    share = (cv2.reduce(ink, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel() / (255 * (x1 - x0))).tolist()
+    fall = [above - below for above, below in zip(share, share[2:], strict=False)]
+    foot = max(range(_TALLEST_BAND - 2, _TALLEST_BAND + 1), key=fall.__getitem__)
+    top = fall.index(min(fall[: foot - 5])) + 1
     height = foot + 2 - top
     # A tall band is the size of neat handwriting, so it has more to show.
     is_tall = height >= 15
     sharpness, length, overflow = (0.52, 5, 0.08) if is_tall else (0.42, 4.5, 0.2)
-    is_sharp = share[foot - 1 : foot + 2].max() - share[foot + 3] >= sharpness and -fall[top - 1] >= 0.22
-    is_filled = share[top + 1 : foot].min() >= 0.22 and share[foot + 3 :].mean() <= overflow
+    is_sharp = max(share[foot - 1 : foot + 2]) - share[foot + 3] >= sharpness and -fall[top - 1] >= 0.22
+    is_filled = min(share[top + 1 : foot]) >= 0.22 and fmean(share[foot + 3 :]) <= overflow
     if not (is_sharp and is_filled and x1 - x0 >= length * height):
         return None
     body = ink[top : foot + 2]

@@ -1,9 +1,11 @@
 """From grey pixels to ink strength, whatever the shade of the paper and the pen."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
-from paraph.types import Pixels
+from paraph.types import Floats, Pixels
 
 #: Grey levels of stored ink, paper included. Few levels compress well.
 LEVELS = 6
@@ -17,6 +19,8 @@ _GRAIN = 0.2
 _STEP = 4
 #: A stroke ends where it has this share of the darkness at its middle.
 _EDGE = 0.42
+#: The quantiles of darkness that describe the paper's pattern.
+_PATTERN_SHARES = 0.5, 0.8
 
 
 def block(width: int, height: int) -> Pixels:
@@ -47,33 +51,42 @@ def _is_levelled(small: Pixels) -> bool:
 
 def pen_darkness(dark: Pixels) -> int:
     """The darkness of a stroke's core, or 0 on blank paper. The amount of paper has no part in it."""
-    counts = np.bincount(dark[dark >= FAINTEST_PEN], minlength=256).cumsum()
+    counts = _counts_up_to(dark[dark >= FAINTEST_PEN])
     if not counts[-1]:
         return 0
-    pen = int(np.searchsorted(counts, 0.98 * counts[-1]))
+    pen = int(counts.searchsorted(0.98 * counts[-1]))
     for _ in range(3):
         lighter = counts[pen // 2]
-        pen = int(np.searchsorted(counts, lighter + 0.75 * (counts[-1] - lighter)))
+        pen = int(counts.searchsorted(lighter + 0.75 * (counts[-1] - lighter)))
     return pen
 
 
 def strength(dark: Pixels, pen: int) -> Pixels:
     """Darkness as a share of the pen's, in `LEVELS` steps from 0 to 255."""
-    share = np.arange(256) / max(pen, FAINTEST_PEN)
+    return np.asarray(cv2.LUT(dark, _strengths(max(pen, FAINTEST_PEN))), np.uint8)
+
+
+@cache
+def _strengths(pen: int) -> Pixels:
+    share = np.arange(256) / pen
     steps = np.where(share < _GRAIN, 0, np.rint(share.clip(0, 1) * (LEVELS - 1)))
-    return np.asarray(cv2.LUT(dark, (steps * 255 / (LEVELS - 1)).astype(np.uint8)), np.uint8)
+    return np.asarray(steps * 255 / (LEVELS - 1), np.uint8)
 
 
 def quantiles(image: Pixels, *shares: float) -> list[int]:
     """The values below which these shares of a sample of the pixels lie."""
-    counts = np.bincount(image[::5, ::7].ravel()).cumsum()
-    return list(counts.searchsorted(np.multiply(shares, counts[-1])).tolist())
+    counts = _counts_up_to(image[::5, ::7])
+    return [int(counts.searchsorted(share * counts[-1])) for share in shares]
 
 
-def _pattern_darkness(dark: Pixels) -> int:
-    """The darkness that the paper's grain or security pattern stays under."""
-    typical, high = quantiles(dark, 0.5, 0.8)
-    return int(min(max(FAINTEST_PEN, typical + 3.5 * (high - typical)), SOLID))
+def _counts_up_to(image: Pixels) -> Floats:
+    """For each of the 256 values, how many pixels have at most that."""
+    return np.asarray(cv2.calcHist([image], [0], None, [256], [0, 256]).cumsum(dtype=float))
+
+
+def _pattern_darkness(median: int, high: int) -> int:
+    """The darkness that the paper's grain or security pattern stays under, from `_PATTERN_SHARES`."""
+    return int(min(max(FAINTEST_PEN, median + 3.5 * (high - median)), SOLID))
 
 
 def without_pattern(dark: Pixels) -> Pixels:
@@ -85,11 +98,14 @@ def without_pattern(dark: Pixels) -> Pixels:
 
 def bold_strokes(dark: Pixels) -> Pixels:
     """`dark` where it comes near the image's darkest ink, and 0 elsewhere."""
-    floor = max(_pattern_darkness(dark), _EDGE * quantiles(dark, 0.995)[0])
+    median, high, darkest = quantiles(dark, *_PATTERN_SHARES, 0.995)
+    floor = max(_pattern_darkness(median, high), _EDGE * darkest)
     return np.asarray(cv2.threshold(dark, floor, 0, cv2.THRESH_TOZERO)[1], np.uint8)
 
 
 def strokes(dark: Pixels) -> Pixels:
     """A mask of the ink within the edges of its strokes, so faint and bold ones both keep their width."""
-    edge = np.maximum(_pattern_darkness(dark), _EDGE * np.arange(256)).astype(np.uint8)
-    return np.asarray(cv2.compare(dark, cv2.LUT(grown(dark, 2), edge), cv2.CMP_GT), np.uint8)
+    edge = cv2.convertScaleAbs(grown(dark, 2), alpha=_EDGE, beta=-0.49)  # rounded down
+    floor = _pattern_darkness(*quantiles(dark, *_PATTERN_SHARES))
+    inked = cv2.threshold(dark, floor, 0, cv2.THRESH_TOZERO)[1]
+    return np.asarray(cv2.compare(inked, edge, cv2.CMP_GT), np.uint8)

@@ -19,10 +19,11 @@ _MOST_STRETCHES = 80
 
 def runs_of(ink: Pixels) -> Table:
     """(4, n): the row, start and end of each run of non-zero pixels in reading order, and a spare."""
-    flat = np.require(ink, requirements=("C", "W")).ravel()
-    words = flat[: len(flat) // 8 * 8].view(np.uint64)
-    runs = np.empty((4, len(flat) // 40), np.int32)
-    while (count := list_runs(flat, words, ink.shape[1], runs)) > runs.shape[1]:
+    height, width = ink.shape
+    bits = np.zeros((height, width // 64 * 8 + 8), np.uint8)
+    bits[:, : (width + 7) // 8] = np.packbits(ink, axis=1, bitorder="little")
+    runs = np.empty((4, ink.size // 20), np.int32)
+    while (count := list_runs(bits.view(np.int64), runs)) > runs.shape[1]:
         runs = np.empty((4, count), np.int32)
     return runs[:, :count].copy()
 
@@ -34,7 +35,10 @@ def transposed(image: Pixels) -> Pixels:
 def hull_of(ink: Pixels) -> Table:
     """(n, 2): the corners (x, y) of the convex hull of the non-zero pixels. There must be some."""
     rows, starts, ends, _ = runs_of(ink)
-    points = np.column_stack([np.concatenate([starts, ends - 1]), np.concatenate([rows, rows])])
+    # Only the first and last run of a row can have a corner.
+    lasts = np.append((rows[:-1] != rows[1:]).nonzero()[0], -1)
+    firsts = lasts + 1
+    points = np.array([starts[firsts], rows[firsts], ends[lasts] - 1, rows[lasts]]).T.reshape(-1, 2)
     return np.asarray(cv2.convexHull(points), np.int32).reshape(-1, 2)
 
 
@@ -45,12 +49,12 @@ def level_stretches(rows: Table, columns: Table, gap: int, shortest: int) -> lis
     """
     opened = np.full((2, rows.max(initial=0) + 1), -1, np.int32)
     found = np.empty((3, 2 * len(rows)), np.int32)
-    found = found[:, : list_stretches(rows, columns, gap, shortest, opened, found)]
-    found = found[:, found[2] - found[1] >= shortest]
+    count = list_stretches(rows, columns, gap, shortest, opened, found)
+    lengths = found[2, :count] - found[1, :count]
+    long = (lengths >= shortest).nonzero()[0]
+    longest = long[(-lengths[long]).argsort(kind="stable")[:_MOST_STRETCHES]]
     stretches: dict[tuple[int, int, int], None] = {}
-    for row, start, end in found[
-        :, np.argsort(found[1] - found[2], kind="stable")[:_MOST_STRETCHES]
-    ].T.tolist():
+    for row, start, end in zip(*found.take(longest, axis=1).tolist(), strict=True):
         if (row - 1, start, end) not in stretches and (row + 1, start, end) not in stretches:
             stretches[row, start, end] = None
     return list(stretches)
@@ -64,7 +68,7 @@ def is_covered(boxes: list[Box], x: int, row: int) -> bool:
 def groups_of(count: int, ones: Indices, others: Indices) -> Table:
     """For each of `count` things, the first thing that the pairs (`ones`, `others`) connect it with."""
     parents = np.arange(count, dtype=np.int32)
-    join_pairs(parents, ones.astype(np.int32), others.astype(np.int32))
+    join_pairs(parents, np.array([ones, others], np.intp))
     return parents
 
 
@@ -72,8 +76,8 @@ class Shapes:
     """Pieces of ink. Each attribute has one entry a piece, in pixels."""
 
     def __init__(self, edges: Table, area: Table, length: Floats) -> None:
-        self.x0, self.y0, self.x1, self.y1 = edges
-        self.width, self.height = self.x1 - self.x0, self.y1 - self.y0
+        self.x0, self.y0, self.x1, self.y1 = self._edges = edges
+        self.width, self.height = edges[2:] - edges[:2]
         #: `length` is the path of a pen that drew the piece.
         self.area, self.length = area, length
         #: The width of its strokes, and the share of its box that they cover.
@@ -88,19 +92,19 @@ class Shapes:
 
     def box(self, chosen: Choice | Indices) -> Box:
         """The box around some pieces; there must be at least one."""
-        edges = self.x0[chosen].min(), self.y0[chosen].min(), self.x1[chosen].max(), self.y1[chosen].max()
-        return Box(*map(int, edges))
+        x0, y0, x1, y1 = self._edges[:, chosen].tolist()
+        return Box(min(x0), min(y0), max(x1), max(y1))
 
     def centred_in(self, box: Box) -> Choice:
-        x, y = (self.x0 + self.x1) // 2, (self.y0 + self.y1) // 2
+        x, y = (self._edges[:2] + self._edges[2:]) // 2
         return np.asarray((x >= box.x0) & (x < box.x1) & (y >= box.y0) & (y < box.y1))
 
     def merged(self, index: Indices, firsts: Indices) -> "Shapes":
         """One piece for each slice of `index`. The slices start at `firsts`."""
-        starts = [np.minimum.reduceat(edge[index], firsts) for edge in (self.x0, self.y0)]
-        ends = [np.maximum.reduceat(edge[index], firsts) for edge in (self.x1, self.y1)]
+        edges = self._edges.take(index, axis=1)
+        starts, ends = np.minimum.reduceat(edges[:2], firsts, 1), np.maximum.reduceat(edges[2:], firsts, 1)
         area, length = np.add.reduceat(self.area[index], firsts), np.add.reduceat(self.length[index], firsts)
-        return Shapes(np.array(starts + ends), area, length)
+        return Shapes(np.concatenate([starts, ends]), area, length)
 
 
 class Marks(Shapes):
@@ -108,7 +112,7 @@ class Marks(Shapes):
 
     def __init__(self, ink: Pixels) -> None:
         self.shape = ink.shape
-        ink = np.require(ink, requirements=("C", "W"))
+        ink = np.ascontiguousarray(ink)
         self._runs = runs_of(ink)
         table = np.zeros((7, self._runs.shape[1]), np.int32)
         table = table[:, : measure_marks(ink, self._runs, table)]
@@ -126,7 +130,7 @@ class Marks(Shapes):
     def paint(self, chosen: Choice) -> Pixels:
         """A mask that is 255 on the chosen marks."""
         canvas = np.zeros(self.shape, np.uint8)
-        paint_runs(canvas, self._runs, chosen * np.uint8(255))
+        paint_runs(canvas, self._runs, chosen)
         return canvas
 
 

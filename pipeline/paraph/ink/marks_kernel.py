@@ -1,6 +1,7 @@
 """Loops over runs of ink. A page is mostly paper, so its runs are far fewer than its pixels."""
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from paraph.compiled import kernel
@@ -10,26 +11,26 @@ Table = NDArray[np.int32]
 
 
 @kernel
-def list_runs(flat: Pixels, words: NDArray[np.uint64], width: int, runs: Table) -> int:
+def list_runs(bits: NDArray[np.int64], runs: Table) -> int:
     """Write the row, start and end of each run of ink to `runs`, as far as it has room, and count them.
 
-    `words` are the image's `flat` pixels in eights, by which paper is skipped.
+    `bits` has 64 pixels a word, from the lowest bit on. Each of its rows ends in paper.
     """
-    count = at = 0
-    while at < len(flat):
-        if at & 7 == 0:
-            while at >> 3 < len(words) - 1 and words[at >> 3] == 0:
-                at += 8
-        if flat[at] == 0:
-            at += 1
-            continue
-        row, start = at // width, at % width
-        while at < (row + 1) * width and flat[at]:
-            at += 1
-        if count < runs.shape[1]:
-            runs[0, count], runs[1, count], runs[2, count] = row, start, at - row * width
-        count += 1
-    return count
+    ends = 0
+    for row in range(len(bits)):
+        carry = 0
+        for at in range(bits.shape[1]):
+            word = bits[row, at]
+            changes = word ^ (word << 1 | carry)
+            carry = word >> 63 & 1
+            while changes:
+                run = ends >> 1
+                if run < runs.shape[1]:
+                    bit = trailing_zeros(changes)  # type: ignore[call-arg]
+                    runs[0, run], runs[1 + (ends & 1), run] = row, 64 * at + bit
+                ends += 1
+                changes &= changes - 1
+    return ends >> 1
 
 
 @kernel
@@ -98,24 +99,27 @@ def measure_marks(ink: Pixels, runs: Table, marks: Table) -> int:
         marks[3, mark] = row + 1
         marks[4, mark] += end - start
         marks[5, mark] += crossings
-        for x in range(start, end):
-            marks[6, mark] = max(marks[6, mark], ink[row, x])
+        if marks[6, mark] < 255:
+            for x in range(start, end):
+                marks[6, mark] = max(marks[6, mark], ink[row, x])
     return count
 
 
 @kernel
-def paint_runs(canvas: Pixels, runs: Table, values: Pixels) -> None:
-    """Fill each run with its mark's value."""
+def paint_runs(canvas: Pixels, runs: Table, chosen: NDArray[np.bool_]) -> None:
+    """Fill the runs of the chosen marks."""
     for run in range(runs.shape[1]):
-        for x in range(runs[1, run], runs[2, run]):
-            canvas[runs[0, run], x] = values[runs[3, run]]
+        if chosen[runs[3, run]]:
+            row = runs[0, run]
+            for x in range(runs[1, run], runs[2, run]):
+                canvas[row, x] = 255
 
 
 @kernel
-def join_pairs(parents: Table, ones: Table, others: Table) -> None:
-    """Give all nodes that the pairs connect the lowest node among them as their parent."""
-    for pair in range(len(ones)):
-        one, two = root(parents, int(ones[pair])), root(parents, int(others[pair]))
+def join_pairs(parents: Table, pairs: NDArray[np.intp]) -> None:
+    """Give all nodes that the `pairs` (2, n) connect the lowest node among them as their parent."""
+    for pair in range(pairs.shape[1]):
+        one, two = root(parents, pairs[0, pair]), root(parents, pairs[1, pair])
         parents[max(one, two)] = min(one, two)
     for node in range(len(parents)):
         parents[node] = parents[parents[node]]

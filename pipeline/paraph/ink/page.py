@@ -8,7 +8,7 @@ import numpy as np
 
 from paraph.ink import levels
 from paraph.ink.marks import Marks, hull_of
-from paraph.ink.pose import COARSEST_WIDTH, FEWEST_GLYPHS, NARROWEST_SHAPE, Pose, pose_of
+from paraph.ink.pose import COARSEST_WIDTH, FEWEST_GLYPHS, NARROWEST_SHAPE, Pose, could_be_printed, pose_of
 from paraph.ink.signature import Layout
 from paraph.ink.view import Region, View, moved, share_of, turn
 from paraph.types import Box, Pixels
@@ -84,7 +84,7 @@ def _look(grey: View, layout: Layout | None) -> Page:
     page = Page(layout or "other", small.showing(dark), marks, flaw=flaw)
     if page.flaw or layout == "crop":
         return page
-    pose = pose_of(ink, marks) if layout or len(marks) > 2 * FEWEST_GLYPHS else None
+    pose = pose_of(ink, marks) if layout or could_be_printed(marks) else None
     if pose is None or (layout is None and not pose.is_printed):
         return replace(page, layout="crop")
     narrowest = NARROWEST_SHAPE if pose.code_digits >= _CODE_DIGITS else _CHEQUE_SHAPES[0]

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from paraph.ink.lettering import neighbours
+from paraph.ink.lettering import COARSEST_GLYPH, neighbours
 from paraph.ink.marks import Indices, Marks
+from paraph.ink.marks_kernel import Table
+from paraph.ink.pose_kernel import project
 from paraph.ink.view import shift, turn
 from paraph.types import Floats, Pixels
 
@@ -22,6 +25,8 @@ _MARGINS = np.array([0.03, 0.07])
 _FILLS = 0.76
 #: Signs of being upside down must outweigh the others by this much, since most pages are upright.
 _BENEFIT_OF_DOUBT = 3
+#: With this many signs of being upright in its lettering, a page needs no others.
+_BEYOND_DOUBT = 15
 #: The width of a usual cheque at 200 dpi.
 _USUAL_WIDTH = 1400
 #: A six-inch cheque at 85 dpi.
@@ -58,12 +63,17 @@ class _Lettering(NamedTuple):
     ascenders: int
 
 
+def could_be_printed(marks: Marks) -> bool:
+    """Whether there are enough marks, of a glyph's height, for `pose_of` to find a printed page."""
+    tall_enough = int(np.count_nonzero(marks.height >= COARSEST_GLYPH))
+    return len(marks) > 2 * FEWEST_GLYPHS and tall_enough > FEWEST_GLYPHS
+
+
 def pose_of(ink: Pixels, marks: Marks) -> Pose:
     step = max(1, ink.shape[1] // _COLUMNS)
     sampled = np.ascontiguousarray(ink[:, ::step]) > 0
-    y, x = np.divmod(np.flatnonzero(sampled[:-1] > sampled[1:]), sampled.shape[1])
-    lower_edges = np.array([x * step, y])[:, :: 1 + len(y) // _MOST_POINTS]
-    slope = _skew(lower_edges, ink.shape[1])
+    lower_edges = _points(sampled[:-1] > sampled[1:], step, _MOST_POINTS)
+    slope = _skew(lower_edges, *ink.shape)
     angle = math.atan(slope)
     (x_middle, y_middle), (width, height) = _sheet(lower_edges, angle, np.array(ink.shape[::-1], float))
 
@@ -73,9 +83,10 @@ def pose_of(ink: Pixels, marks: Marks) -> Pose:
     inverted = _lettering(marks, height - (marks.y0 - top), height, unit)
     if width >= NARROWEST_SHAPE * height:
         signs = upright.code_digits + upright.ascenders - inverted.code_digits - inverted.ascenders
-        y, x = np.divmod(np.flatnonzero(sampled), sampled.shape[1])
-        profile = np.bincount((y - slope * step * x + ink.shape[1]).astype(np.intp)) * (step / width)
-        signs += _writing_above_rules(profile, unit)
+        if signs < _BEYOND_DOUBT:
+            profile = np.zeros(len(ink) + 2 * ink.shape[1], np.int32)
+            project(_points(sampled, step, sampled.size), slope, float(ink.shape[1]), 1.0, profile)
+            signs += _writing_above_rules(profile * (step / width), unit)
     else:  # a card or a letter has no code line, and may have captions under its rules
         signs = upright.ascenders - inverted.ascenders / 1.5
     if signs < -_BENEFIT_OF_DOUBT:
@@ -86,6 +97,14 @@ def pose_of(ink: Pixels, marks: Marks) -> Pose:
     feet = np.sort(marks.y1[upright.glyphs[marks.height[upright.glyphs] >= (0 if is_coarse else _CRUMB)]])
     is_printed = len(feet) >= FEWEST_GLYPHS and feet[-2] - feet[1] >= _SPREAD * height
     return Pose((x_middle, y_middle), width, height, angle, bool(is_printed), upright.code_digits)
+
+
+def _points(sampled: NDArray[np.bool_], step: int, most: int) -> Table:
+    """(2, n): x and y of at most `most` of the true pixels, in a mask that has every `step`th column."""
+    index = sampled.ravel().nonzero()[0]
+    index = index[:: 1 + len(index) // most].astype(np.int32)
+    y = index // sampled.shape[1]
+    return np.array([(index - y * sampled.shape[1]) * step, y])
 
 
 def _sheet(points: Indices, angle: float, image: Floats) -> tuple[Floats, Floats]:
@@ -99,23 +118,27 @@ def _sheet(points: Indices, angle: float, image: Floats) -> tuple[Floats, Floats
     return (image - 1) / 2, image
 
 
-def _skew(points: Indices, width: int) -> float:
+def _skew(points: Table, height: int, width: int) -> float:
     """The slope at which `points` on the lower edges of the ink line up best: that of rules and baselines."""
-    across, down = points[0].astype(np.float32), (points[1] + width).astype(np.float32)
     best = 0.0
     for spacing, tries in ((_STEEPEST / 11, 11), (_STEEPEST / 55, 3), (_STEEPEST / 275, 3)):
-        slopes = np.array(sorted(best + spacing * np.arange(-tries, tries + 1), key=abs), np.float32)
-        rows = (down - slopes[:, None] * across) * np.float32(1 / max(1, spacing * width / 5)) + 0.5
-        counts = (np.bincount(row) for row in rows.astype(np.intp))
-        best = float(slopes[np.argmax([count @ count for count in counts])])
+        slopes = sorted((best + spacing * at for at in range(-tries, tries + 1)), key=abs)
+        pitch = max(1.0, spacing * width / 5)
+        tables = np.zeros((len(slopes), height + 2 * width + 1), np.int32)
+        pairs = [
+            project(points, slope, width + pitch / 2, pitch, counts)
+            for slope, counts in zip(slopes, tables, strict=True)
+        ]
+        best = slopes[pairs.index(max(pairs))]
     return best
 
 
 def _lettering(marks: Marks, feet: Floats, height: float, unit: float) -> _Lettering:
     """What the print is like, if `feet` are the marks' lower ends on a sheet of this `height`."""
-    left, right = neighbours(marks, feet, unit)
-    left, once = np.unique(left, return_index=True)
-    right, tall = right[once], marks.height[left]
+    nearest = np.full(len(marks), len(marks))
+    np.minimum.at(nearest, *neighbours(marks, feet, unit))
+    left = (nearest < len(marks)).nonzero()[0]
+    right, tall = nearest[left], marks.height[left]
     rise = np.abs(tall - marks.height[right])
     even, ascends = rise <= 1, rise >= np.maximum(2, 0.15 * tall)
     digit = even & (marks.width[left] <= 0.9 * tall) & (marks.x1[right] - marks.x1[left] >= 0.65 * tall)

@@ -1,41 +1,9 @@
-"""Loops that follow a rule or a stroke pixel by pixel."""
+"""A loop that follows strokes pixel by pixel."""
 
 import math
 
 from paraph.compiled import kernel
-from paraph.ink.marks_kernel import Table
 from paraph.types import Pixels
-
-
-@kernel
-def follow_rule(ink: Pixels, spans: Table, start: int, row: float, thickness: float, widest_gap: int) -> int:
-    """Walk both ways along a level rule from column `start`, and return its longest untouched piece.
-
-    `spans` is (2, width) and gets the top and bottom of the ink on the rule in each column that has some.
-    """
-    height, width = ink.shape
-    longest = 0
-    for step in range(-1, 2, 2):
-        x, middle, gap, clear = start, row, 0, 0
-        while 0 <= x < width and gap <= widest_gap:
-            gap += 1
-            for attempt in range(3):
-                top = int(middle + 0.9 * ((attempt + 1) % 3 - 1))
-                if 0 <= top < height and ink[top, x]:
-                    bottom = top
-                    while top > 0 and ink[top - 1, x]:
-                        top -= 1
-                    while bottom < height and ink[bottom, x]:
-                        bottom += 1
-                    spans[0, x], spans[1, x], gap = top, bottom, 0
-                    drift = (top + bottom) / 2 - middle
-                    is_clear = abs(drift) + (bottom - top - thickness) / 2 <= 1.5
-                    clear = clear + 1 if is_clear else 0
-                    longest = max(longest, clear)
-                    middle += is_clear * drift / 32  # paper is never quite flat
-                    break
-            x += step
-    return longest
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from paraph.ink.marks import Indices, hull_of
+from paraph.ink.marks import Indices
 from paraph.types import Box, Floats, Pixels
 
 #: X0, Y0, X1, Y1 as shares of a page's width and height.
@@ -70,10 +70,6 @@ class View:
             pixels = cv2.addWeighted(pixels, 2.2, cv2.GaussianBlur(pixels, (0, 0), 1.6), -1.2, 0)
         return type(self)(np.asarray(pixels, np.uint8), self.to_source @ to_here)
 
-    def ink_in_source(self) -> Box:
-        """The box around the non-zero pixels, in the image that was given. There must be some."""
-        return _around(self.to_source, hull_of(self.pixels))
-
 
 def shift(x: float, y: float) -> Floats:
     return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]], float)
@@ -87,8 +83,9 @@ def turn(angle: float, zoom: float = 1) -> Floats:
 
 def share_of(box: Box, region: Region) -> Box:
     """The part of `box` that `region` names, of at least one pixel."""
-    origin, size = np.array(box[:2] * 2), np.array((box.x1 - box.x0, box.y1 - box.y0) * 2)
-    x0, y0, x1, y1 = map(int, origin + size * region)
+    width, height = box.x1 - box.x0, box.y1 - box.y0
+    x0, x1 = (int(box.x0 + width * share) for share in region[::2])
+    y0, y1 = (int(box.y0 + height * share) for share in region[1::2])
     return Box(x0, y0, max(x0 + 1, x1), max(y0 + 1, y1))
 
 
@@ -99,9 +96,10 @@ def clipped(box: Box, image: Box) -> Box:
 def moved(box: Box, matrix: Floats) -> Box:
     """The box around `box` once `matrix` has moved it."""
     x0, y0, x1, y1 = box
-    return _around(matrix, np.array([(x, y) for x in (x0, x1 - 1) for y in (y0, y1 - 1)]))
+    return around(np.array([(x, y) for x in (x0, x1 - 1) for y in (y0, y1 - 1)]), matrix)
 
 
-def _around(matrix: Floats, points: Indices) -> Box:
-    x, y = np.rint(matrix[:2, :2] @ points.T + matrix[:2, 2:])
-    return Box(int(x.min()), int(y.min()), int(x.max()) + 1, int(y.max()) + 1)
+def around(points: Indices, matrix: Floats) -> Box:
+    """The box around `points` (n, 2) once `matrix` has moved them."""
+    x, y = (matrix[:2, :2] @ points.T + matrix[:2, 2:]).tolist()
+    return Box(round(min(x)), round(min(y)), round(max(x)) + 1, round(max(y)) + 1)

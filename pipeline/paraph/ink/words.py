@@ -41,7 +41,7 @@ def signature_words(marks: Marks, usable: Choice, field: Field) -> Choice:
     if words.length[taken].sum() >= SHORTEST_PATH and (
         x1 - x0 >= _CAPTION_SIZE[0] or y1 - y0 >= _CAPTION_SIZE[1]
     ):
-        chosen[index] = np.repeat(taken, np.diff(firsts, append=len(index)))
+        chosen[index] = np.repeat(taken, np.append(firsts[1:], len(index)) - firsts)
     return chosen
 
 
@@ -51,7 +51,7 @@ def _by_word(marks: Marks, index: Indices) -> tuple[Indices, Indices]:
     near = (across <= _WORD_GAP[0]) & (down <= _WORD_GAP[1])
     word = groups_of(len(index), *np.nonzero(near & near.T))
     order = np.argsort(word, kind="stable")
-    return index[order], np.flatnonzero(np.diff(word[order], prepend=-1))
+    return index[order], (word[order] == order).nonzero()[0]  # a word is named after its first mark
 
 
 def _is_written(words: Shapes, marks: Marks, index: Indices, firsts: Indices) -> Choice:
@@ -69,10 +69,9 @@ def _is_written(words: Shapes, marks: Marks, index: Indices, firsts: Indices) ->
 
 def _with_company(words: Shapes, taken: Choice, written: Choice, same_pen: Choice) -> Choice:
     """Add words until none is near enough. The more a word is like the signature, the further it may be."""
-    reach = np.select(
-        [written & same_pen, written & (words.length > 2 * SHORTEST_PATH), written | same_pen],
-        [_SPACE, 2 * _SMALL_SPACE, _SMALL_SPACE],
-    )
+    reach = _SMALL_SPACE * (written | same_pen)
+    reach[written & (words.length > 2 * SHORTEST_PATH)] = 2 * _SMALL_SPACE
+    reach[written & same_pen] = _SPACE
     while True:
         x0, y0, x1, y1 = words.box(taken)
         apart = np.maximum(words.x0 - x1, x0 - words.x1)
