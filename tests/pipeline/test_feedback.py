@@ -51,6 +51,13 @@ def test_recent_confirmed_items_become_references_and_a_later_word_withdraws_one
     assert in_use(workspace, "confirmed") == {f"-{day}" for day in range(11, 21)}
     assert len(Store.open(Place.of(workspace)).read(DECISIONS)) == 15
 
+    untimed = manifest(tmp_path / "untimed.csv", [{"item": "-20", "decision": "genuine"}])
+    denied = manifest(tmp_path / "denied.csv", [{"item": "-20", "decision": "forged"}])
+    assert [
+        paraph.feedback(workspace, file, client=client).recorded for file in (untimed, denied, untimed)
+    ] == [1, 1, 0]
+    assert "-20" not in in_use(workspace, "confirmed")
+
     forged = manifest(
         tmp_path / "forged.csv", [{"item": "x", "path": rows[-1]["path"], "writer": "writer-01"}]
     )

@@ -10,6 +10,7 @@ from paraph.archive.spreadsheets import Row, Spreadsheet
 from paraph.errors import ParaphError
 from paraph.places import Place
 
+GENUINE, FORGED = "genuine", "forged"
 MOST_DECISIONS = 200_000
 
 
@@ -17,7 +18,6 @@ MOST_DECISIONS = 200_000
 class Marking:
     line: int
     item: str
-    #: `genuine` or `forged`.
     decision: str
     reviewer: str
     #: ISO 8601 in UTC, or empty.
@@ -47,7 +47,7 @@ def _marking(row: Row, spelling: Spelling) -> Marking:
         raise ValueError(f"the row {row.problem}")
     if not text("item"):
         raise ValueError("the item is missing")
-    if (decision := text("decision").casefold()) not in ("genuine", "forged"):
+    if (decision := text("decision").casefold()) not in (GENUINE, FORGED):
         raise ValueError(f"the decision {text('decision')!r} is neither genuine nor forged")
     time = text("time") and in_utc(_moment(text("time"), spelling))
     return Marking(row.line, text("item"), decision, text("reviewer"), time, text("note"), text("writer"))

@@ -1,7 +1,7 @@
 """Which of the signatures on offer become a writer's references."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,13 +11,17 @@ from paraph.features.copies import candidates, same_writing
 from paraph.ink.signature import Ink
 from paraph.judging.mandates import cheque_digest
 from paraph.judging.sighting import Sighting
-from paraph.judging.writers import USED
+from paraph.judging.writers import USED, references
+from paraph.store.keys import writer_key
 from paraph.store.store import Store
 from paraph.store.tables import Entry, Reference
 
 SPECIMEN, PAID_CHEQUE, CONFIRMED = "specimen", "paid cheque", "confirmed"
 #: A writer's references, by origin. Training time and model size grow with them, and accuracy soon stops.
 MOST = {SPECIMEN: 30, PAID_CHEQUE: 10, CONFIRMED: 10}
+#: Outcomes with their details, for references that are either refused or withdrawn later.
+MARKED_FORGED = "forged", "An analyst has marked this image as forged."
+RETURNED = "returned", "The bank returned this cheque."
 
 
 @dataclass
@@ -58,6 +62,11 @@ class Dossier:
         return new or self.store.inks([reference])[0]
 
 
+def dossiers_of(store: Store, writers: Collection[str]) -> dict[str, Dossier]:
+    stored = references(store, set(map(writer_key, writers)))
+    return {w: Dossier(store, {row.item: row for row in stored.get(w, [])}) for w in sorted(writers)}
+
+
 @dataclass(frozen=True)
 class Admission:
     """The rules for references that are offered at enrolment."""
@@ -92,7 +101,7 @@ class Admission:
         if not offer.writer:
             return self.row(offer, "no writer", offer.detail or "It names no writer and no account.")
         if offer.returned or self.cheque(offer) in returned:
-            return self.row(offer, "returned", "The bank returned this cheque.")
+            return self.row(offer, *RETURNED)
         if offer.offset is not None and offer.date is None:
             return self.row(offer, "too recent", "Its date is unknown, so it may still be disputed.")
         return self._too_recent(offer) if origin_of(offer) == PAID_CHEQUE else None
@@ -101,7 +110,7 @@ class Admission:
         if seen.ink is None:
             return self.row(offer, seen.problem or "unsigned", seen.detail)
         if seen.image in self.forged:
-            return self.row(offer, "forged", "An analyst has marked this image as forged.")
+            return self.row(offer, *MARKED_FORGED)
         sighted = replace(self.row(offer), image=seen.image, content=seen.content, sketch=seen.sketch)
         return (seen.ink.from_cheque and self._too_recent(offer)) or replace(sighted, found=seen.found)
 

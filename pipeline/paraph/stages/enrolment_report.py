@@ -20,6 +20,7 @@ from paraph.store.versions import Version
 
 _SHOWN = 1000
 _ROWS_AT_ONCE = 4096
+_INKS_AT_ONCE = 256
 _COLUMNS = ["item", "source", "writer", "outcome", "detail", "origin"]
 _STRAY = "It is clearly in another hand than the writer's other references."
 
@@ -73,12 +74,12 @@ def _shown(store: Store, rows: list[Reference]) -> list[ShownReference]:
         for row in stored
         if (row.writer, row.item, row.content) in wanted and row.outcome in (USED, "repeated")
     ]
-    pictures = {
-        (row.writer, row.item): ink_picture(ink)
-        for start in range(0, len(inked), REFERENCES.full)
-        for some in [inked[start : start + REFERENCES.full]]
-        for row, ink in zip(some, store.inks(some), strict=True)
-    }
+    pictures = {}
+    for start in range(0, len(inked), _INKS_AT_ONCE):
+        some = inked[start : start + _INKS_AT_ONCE]
+        pictures |= {
+            (row.writer, row.item): ink_picture(ink) for row, ink in zip(some, store.inks(some), strict=True)
+        }
     return [
         ShownReference(
             r.item, r.source, r.writer, r.outcome == USED, r.detail, pictures.get((r.writer, r.item))

@@ -10,11 +10,21 @@ import pyarrow as pa
 
 from paraph.archive.accounts import routing_key
 from paraph.archive.items import Item
-from paraph.judging.dossier import CONFIRMED, MOST, Admission, Dossier, best_first, origin_of
+from paraph.judging.dossier import (
+    CONFIRMED,
+    MOST,
+    RETURNED,
+    Admission,
+    Dossier,
+    best_first,
+    dossiers_of,
+    origin_of,
+)
 from paraph.judging.mandates import Mandates
 from paraph.judging.sighting import Search
 from paraph.judging.signatories import changed_mandates
-from paraph.judging.writers import USED, references
+from paraph.judging.writers import USED
+from paraph.stages.decisions import forged_images
 from paraph.stages.listing import as_entries
 from paraph.stages.reader import sightings
 from paraph.stages.session import Session
@@ -23,7 +33,7 @@ from paraph.store.arrays import ink_arrays
 from paraph.store.columns import with_columns
 from paraph.store.log import Segment
 from paraph.store.store import Store
-from paraph.store.tables import DECISIONS, MANDATES, REFERENCES, VERDICTS, Entry, Reference
+from paraph.store.tables import MANDATES, REFERENCES, VERDICTS, Entry, Reference
 from paraph.store.versions import Settings
 
 _MOST_WRITERS_A_TASK = 32
@@ -81,13 +91,8 @@ def _take(store: Store, batch: Segment, intake: Intake) -> list[Segment]:
     offers = {
         writer or "": best_first(list(some)) for writer, some in groupby(entries, lambda entry: entry.writer)
     }
-    keys = {entry.key for entry in entries}
-    forged = frozenset(row.image for row in store.current(DECISIONS) if row.decision == "forged")
-    admission = Admission(Settings.of(store.snapshot).accounts, intake.settled, forged)
-    stored = references(store, keys)
-    dossiers = {
-        writer: Dossier(store, {row.item: row for row in stored.get(writer, [])}) for writer in offers
-    }
+    admission = Admission(Settings.of(store.snapshot).accounts, intake.settled, forged_images(store))
+    dossiers = dossiers_of(store, offers)
 
     outcomes: list[Reference] = []
     waiting = [
@@ -101,7 +106,7 @@ def _take(store: Store, batch: Segment, intake: Intake) -> list[Segment]:
     kept = [dossier for writer, dossier in dossiers.items() if writer in served or not intake.replacing]
 
     known = defaultdict(list)
-    for mandate in store.current(MANDATES, keys):
+    for mandate in store.current(MANDATES, {entry.key for entry in entries}):
         known[mandate.writer].append(mandate)
     mandates = [
         replace(mandate, revision=store.snapshot.number)
@@ -128,7 +133,7 @@ def _unread(
     listed = {offer.item for offer in offers}
     for item, reference in list(dossier.used.items()):
         if reference.cheque in returned:
-            dossier.withdraw(item, "returned", "The bank returned this cheque.")
+            dossier.withdraw(item, *RETURNED)
         elif replacing and item not in listed and reference.origin != CONFIRMED:
             dossier.withdraw(item, "replaced", "A later enrolment replaced it.")
     unread = []
@@ -137,7 +142,7 @@ def _unread(
         if refusal := admission.refusal(offer, returned):
             outcomes.append(refusal)
             if known and offer.returned:
-                dossier.withdraw(offer.item, refusal.outcome, refusal.detail)
+                dossier.withdraw(offer.item, *RETURNED)
         elif known and offer.stamp and known.fingerprint == offer.fingerprint:
             outcomes.append(known)
         else:

@@ -1,0 +1,92 @@
+"""The first half of feedback: tying analysts' markings to stored items."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from paraph.archive.decisions import FORGED, GENUINE, Marking
+from paraph.judging.mandates import Mandates
+from paraph.stages.extract import signatures_of
+from paraph.store.columns import to_rows
+from paraph.store.keys import item_key
+from paraph.store.store import Store
+from paraph.store.tables import DECISIONS, VERDICTS, Decision, Entry
+from paraph.store.versions import Settings
+from paraph.verdicts import Verdict
+
+
+@dataclass
+class Decided:
+    new: list[Decision] = field(default_factory=list)
+    repeated: int = 0
+    problems: list[str] = field(default_factory=list)
+    #: The writers whom the new decisions, or earlier ones on the same items, name.
+    writers: set[str] = field(default_factory=set)
+
+
+def decide(store: Store, markings: Sequence[Marking], now: str) -> Decided:
+    keys = {item_key(marking.item) for marking in markings}
+    entries = [entry for entry in store.current(VERDICTS, keys) if not entry.erased]
+    by_item = {entry.item: entry for entry in entries}
+    images = {signature.item: signature.image for signature in signatures_of(store, entries) if signature}
+    mandates = Mandates(store, Settings.of(store.snapshot).accounts, entries)
+    history = defaultdict(list)
+    for earlier in to_rows(Decision, store.read(DECISIONS, keys)):
+        history[earlier.item].append(earlier)
+
+    decided = Decided()
+    for marking in markings:
+        entry = by_item.get(marking.item)
+        if entry is None:
+            decided.problems.append(f"Line {marking.line}: no stored item is called {marking.item}.")
+            continue
+        if _is_known(marking, history[entry.item]):
+            decided.repeated += 1
+            continue
+        writer, doubt = _signer(marking, entry, list(mandates.claim(entry).signatories))
+        if doubt and marking.decision == GENUINE:
+            decided.problems.append(f"Line {marking.line}: {entry.item} cannot be a reference, as {doubt}.")
+        decision = Decision(
+            key=entry.key,
+            revision=store.snapshot.number,
+            item=entry.item,
+            decision=marking.decision,
+            reviewer=marking.reviewer,
+            time=marking.time or now,
+            note=marking.note,
+            writer=writer,
+            image=images.get(entry.item, ""),
+        )
+        decided.new.append(decision)
+        history[entry.item].append(decision)
+        decided.writers |= {one.writer for one in history[entry.item] if one.writer}
+    return decided
+
+
+def forged_images(store: Store) -> frozenset[str]:
+    return frozenset(row.image for row in store.current(DECISIONS) if row.decision == FORGED and row.image)
+
+
+def _is_known(marking: Marking, history: list[Decision]) -> bool:
+    """An old file without times, taken in again, must not overrule a later `forged`."""
+    if not marking.time and marking.decision == FORGED:
+        history = sorted(history, key=lambda decision: decision.time)[-1:]
+    said = (marking.decision, marking.reviewer, marking.note)
+    return any(
+        (one.decision, one.reviewer, one.note) == said
+        and marking.time in ("", one.time)
+        and marking.writer in ("", one.writer)
+        for one in history
+    )
+
+
+def _signer(marking: Marking, entry: Entry, signatories: list[str]) -> tuple[str | None, str]:
+    """Whose signature the item shows, or why that is not known."""
+    if entry.score is None:
+        return None, "it has no scored signature"
+    if marking.writer and marking.writer not in signatories:
+        return None, f"{marking.writer} is not its signatory"
+    # On a joint account, the least unlike signatory need not be the one who signed.
+    if not marking.writer and entry.verdict == Verdict.MISMATCH and entry.signatories > 1:
+        return None, "no `writer` column says which signatory signed"
+    return marking.writer or entry.signatory, ""
