@@ -1,4 +1,4 @@
-"""Local descriptors: which way the strokes run in a grid of cells around points of the pen's path."""
+"""Local descriptors: how the strokes run, swell and thin in a grid of cells around points of the pen's path."""
 
 import cv2
 import numpy as np
@@ -12,10 +12,12 @@ GRID = 4
 CELL = 0.13
 _PIXELS_IN_CELL = 2.4
 _BLUR = 0.45 * _PIXELS_IN_CELL
+#: What a typical swelling and a typical thinning count, where the stroke itself counts 1.
+_SWELLING, _THINNING = 0.5, 0.8
 
 
 def describe(strokes: Strokes, count: int) -> tuple[Reals, Reals]:
-    """Places (count, 2) and their descriptors (count, 128). However many are taken, the first cover it evenly."""
+    """Places (count, 2) and their descriptors (count, 192). Any first few of them cover the path evenly."""
     chosen = np.empty(count, np.int64)
     x, y = strokes.points[::2].T.copy()
     spread_out(x, y, np.full_like(x, np.inf), chosen)
@@ -23,21 +25,28 @@ def describe(strokes: Strokes, count: int) -> tuple[Reals, Reals]:
 
     pixels = (strokes.points - strokes.points.min(axis=0) + 3 * CELL) * np.float32(_PIXELS_IN_CELL / CELL)
     width, height = (pixels.max(axis=0) + 3 * _PIXELS_IN_CELL).astype(int)
-    planes = np.zeros((height, width, DIRECTIONS), np.float32)
-    splat(pixels, _by_direction(strokes), planes)
+    amounts = _amounts(strokes)
+    planes = np.zeros((height, width, amounts.shape[1]), np.float32)
+    splat(pixels, amounts, planes)
     fine = _sample(planes, pixels[chosen])
     coarse = _sample(np.asarray(cv2.pyrDown(planes), np.float32), pixels[chosen] / 2)
     return strokes.points[chosen], np.hstack([fine, coarse])
 
 
-def _by_direction(strokes: Strokes) -> Reals:
-    """Each point's share (n, directions) of the two nearest directions, or of all where strokes cross."""
+def _amounts(strokes: Strokes) -> Reals:
+    """What each point adds to the planes (n, 6): one for each direction, then for swelling and thinning."""
     turns = (
-        strokes.directions[:, None] / np.float32(2 * np.pi) - np.arange(DIRECTIONS, dtype="f") / DIRECTIONS
+        strokes.directions / np.float32(2 * np.pi) - np.arange(DIRECTIONS, dtype="f")[:, None] / DIRECTIONS
     )
     nearness = np.maximum(1 - DIRECTIONS * abs(turns - np.rint(turns)), 0)
-    clarity = np.minimum(strokes.clarity, 1)[:, None]
-    return np.asarray(clarity * nearness + (1 - clarity) / DIRECTIONS, np.float32)
+    by_direction = strokes.clarity * nearness + (1 - strokes.clarity) / DIRECTIONS
+    # Another pen changes the width and how much it varies, but not where the writer presses and lifts.
+    swell = strokes.widths / np.median(strokes.widths) - 1
+    swell /= abs(swell).mean() + 0.02
+    thick, thin = (np.clip(side - 1 / 3, 0, 10) for side in (swell, -swell))
+    # Where strokes have run together, one centre line stands for several.
+    by_direction *= np.clip(1 + 0.15 * swell, 0.5, 2.5) ** 1.5
+    return np.column_stack([*by_direction, _SWELLING * thick, _THINNING * thin]).astype(np.float32)
 
 
 def _sample(planes: Reals, pixels: Reals) -> Reals:

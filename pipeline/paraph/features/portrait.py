@@ -1,15 +1,18 @@
-"""All that the default method measures on one signature, as three small arrays."""
+"""All that the default method measures on one signature, as four small arrays."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from paraph.features import codebook, texture
 from paraph.features.patches import describe
 from paraph.features.radon import ANGLES, line_histogram
 from paraph.features.strokes import Strokes, resample, trace, written
 from paraph.features.strokes_kernel import Reals
+from paraph.ink.pen import stroke_width
 from paraph.ink.rescan import rescan
 from paraph.ink.signature import Ink
 from paraph.types import Arrays, Pixels
@@ -27,11 +30,18 @@ SHAPE = {
 }
 PEN = {"patterns": texture.PATTERNS, "covariances": texture.COVARIANCES}
 
+#: The log of the strokes' width over the signature's spread; the log of a length that grows with the scan's
+#: resolution; and 1 for a grey scan or 0 for a bitonal one.
+BOLDNESS, ZOOM, SHADED = range(3)
+
+#: Each part is stored in whole steps, well below what it varies within a hand.
+_STEPS = {"residuals": 0.012, "bends": 0.006, "radon": 0.01, "patterns": 0.005, "covariances": 0.05}
 _LEARNT_FROM = 160  # signatures
 _LEARNT_PATCHES = 48  # of each
 _RADON_PIXELS = 22  # to the signature's spread
 _RADON_WINDOW, _RADON_STEP = 15, 5
-_SHADED = 0.05  # the share of grey in the ink, above which a scan is not bitonal
+_MOST_PIXELS = 1_000_000  # at which the grain is measured
+_GREY = 0.05  # the share of grey in the ink, above which a scan is not bitonal
 
 
 def learn_vocabulary(inks: Sequence[Ink]) -> Arrays:
@@ -43,37 +53,45 @@ def learn_vocabulary(inks: Sequence[Ink]) -> Arrays:
 
 
 def portray(vocabulary: Arrays, ink: Ink) -> Arrays:
-    """The features, all int8.
+    """The features.
 
-    `patches` (160, 43): each one's place, its shape and its rarity.
-    `shape`: the parts in `SHAPE`, none of which depends much on the pen.
-    `pen`: 1 for a grey scan or 0 for a bitonal one, then the parts in `PEN`. It is empty for ink from a
-    cheque, where the grain is the scanner's.
+    `patches` (160, 43) int8: each one's place, its shape and its rarity.
+    `shape` int8: the parts in `SHAPE`, none of which depends much on the pen.
+    `pen` int8: the parts in `PEN`, at the scan's own resolution. Empty for a cheque: its grain is the scanner's.
+    `gauges` (3,) float16: the columns `BOLDNESS`, `ZOOM` and `SHADED`.
     """
-    image = resample(ink.pixels)
-    mask = written(image)
+    mask = written(resample(ink.pixels))
     strokes = trace(mask)
     patches = codebook.embed(vocabulary, *describe(strokes, PATCHES))
     kept = np.rint(patches[:KEPT_PATCHES])
-    shape = [
-        codebook.residuals(vocabulary, patches) / 0.009,
-        texture.bends(mask) / 0.005,
-        _radon_angles(strokes) / 0.01,
-    ]
-    pen = np.empty(0) if ink.from_cheque else _pen(ink.pixels, image)
+    rarity = codebook.rarity(vocabulary, kept) / RARITY_STEP
+    shape = {
+        "residuals": codebook.residuals(vocabulary, patches),
+        "bends": texture.bends(mask),
+        "radon": _radon_angles(strokes),
+    }
+    pen, zoom, shaded = {}, 0.0, False
+    if not ink.from_cheque:
+        image = resample(ink.pixels, min(1, math.sqrt(_MOST_PIXELS / ink.pixels.size)))
+        pen = {"patterns": texture.patterns(image), "covariances": texture.covariances(image)}
+        zoom, shaded = _scan_of(ink.pixels)
     return {
-        "patches": codebook.quantise(
-            np.column_stack([kept, codebook.rarity(vocabulary, kept) / RARITY_STEP])
-        ),
-        "shape": codebook.quantise(np.concatenate(shape)),
-        "pen": codebook.quantise(pen),
+        "patches": codebook.quantise(np.column_stack([kept, rarity])),
+        "shape": _joined(shape),
+        "pen": _joined(pen),
+        "gauges": np.array([math.log(strokes.widths.mean()), zoom, shaded], np.float16),
     }
 
 
-def _pen(ink: Pixels, image: Pixels) -> Reals:
-    inked = np.count_nonzero(ink)
-    shaded = inked - np.count_nonzero(ink == ink.max()) > _SHADED * inked
-    return np.concatenate([[shaded], texture.patterns(ink) / 0.005, texture.covariances(image) / 0.045])
+def _joined(parts: Mapping[str, Reals]) -> NDArray[np.int8]:
+    return codebook.quantise(np.concatenate([[], *(part / _STEPS[name] for name, part in parts.items())]))
+
+
+def _scan_of(ink: Pixels) -> tuple[float, bool]:
+    darkest, inked = ink.max(), np.count_nonzero(ink)
+    # A finer scan makes both the strokes and the whole larger. A writer seldom does.
+    zoom = math.log(stroke_width((ink > darkest // 3).view(np.uint8)) * math.hypot(*ink.shape)) / 2
+    return zoom, bool(inked - np.count_nonzero(ink == darkest) > _GREY * inked)
 
 
 def _radon_angles(strokes: Strokes) -> Reals:

@@ -1,4 +1,4 @@
-"""The path of the pen: a signature's centre lines, free of its size, its tilt and the pen's width."""
+"""The path of the pen: a signature's centre lines, free of its size and its tilt."""
 
 import math
 from dataclasses import dataclass
@@ -34,6 +34,8 @@ class Strokes:
     directions: Reals
     #: (n,) from 1 on a lone straight stroke to 0 where strokes cross.
     clarity: Reals
+    #: (n,) the stroke's width, in the units of `points`.
+    widths: Reals
 
 
 def resample(ink: Pixels, scale: float | None = None) -> Pixels:
@@ -73,7 +75,10 @@ def trace(mask: Pixels) -> Strokes:
         [[a * a, 2 * a * b, b * b], [a * c, a * d + b * c, b * d], [c * c, 2 * c * d, d * d]]
     )
     along, aslant, total = np.array([xx - yy, 2 * xy, xx + yy]) @ moments.T
-    return Strokes(points @ warp.T, np.arctan2(aslant, along), np.hypot(along, aslant) / (total + 1e-12))
+    clarity = np.minimum(np.hypot(along, aslant) / (total + 1e-12), 1)
+    depths = cv2.GaussianBlur(cv2.distanceTransform(mask, cv2.DIST_L2, 3), (5, 5), 1.4).ravel()[inked]
+    widths = 2 * np.maximum(depths, 0.1) * np.sqrt(a * d - b * c)
+    return Strokes(points @ warp.T, np.arctan2(aslant, along), clarity, widths)
 
 
 def _standard_pose(points: Reals) -> Reals:
@@ -100,7 +105,7 @@ def _neighbourhood() -> tuple[Indices, Reals]:
 
 @cache
 def _removable() -> NDArray[np.bool_]:
-    """Guo and Hall's thinning rule (1989) for both passes, by the bits of the neighbours clockwise from north."""
+    """Guo and Hall's thinning rule (1989), by pass and by the neighbours' bits, clockwise from north."""
     around = np.arange(256) >> np.arange(8)[:, None] & 1 > 0
     sides, corners, next_sides = around[::2], around[1::2], np.roll(around[::2], -1, axis=0)
     pieces = (~sides & (corners | next_sides)).sum(axis=0)

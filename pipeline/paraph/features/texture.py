@@ -1,22 +1,21 @@
-"""The fine grain of the line: how the pen laid its ink, and how the edges of the strokes bend."""
+"""The fine grain of the line: how the pen laid its ink, and how the edges of the strokes bend.
+
+Each function takes an image with the margin that `strokes.resample` leaves.
+"""
 
 import math
 
 import cv2
 import numpy as np
 
-from paraph.features.strokes import resample
 from paraph.features.strokes_kernel import Indices, Reals, splat
 from paraph.features.texture_kernel import count_patterns, differentiate
-from paraph.ink.pen import stroke_width
 from paraph.types import Pixels
 
-#: Patterns are counted on ink that is resampled to strokes of this width, in pixels.
-_STROKE_WIDTH = 4.0
-_MOST_PIXELS = 600_000
 _RADII = (1, 2, 4)
 _AROUND = np.array([(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1) if x or y])
 _TOUCHED = 35
+_MANY_POINTS = 12_000
 _STEPS = (1, 3)
 _MEASURES = 11
 _COLUMNS, _ROWS = 3, 2
@@ -29,12 +28,8 @@ COVARIANCES = (_COLUMNS + _ROWS) * math.comb(len(_STEPS) * _MEASURES + 3, 2)
 BENDS = len(_LEGS) * _BINS**2
 
 
-def patterns(ink: Pixels) -> Reals:
+def patterns(image: Pixels) -> Reals:
     """Local binary patterns at three radii, as unit vectors end to end."""
-    scale = min(
-        _STROKE_WIDTH / stroke_width((ink > ink.max() // 3).view(np.uint8)), (_MOST_PIXELS / ink.size) ** 0.5
-    )
-    image = resample(ink, scale)
     counts = np.zeros((len(_RADII), 512), np.float32)
     steps = np.outer(_RADII, _AROUND @ (1, image.shape[1]))
     count_patterns(image.ravel(), _touched(image), steps, counts)
@@ -44,9 +39,10 @@ def patterns(ink: Pixels) -> Reals:
 def covariances(image: Pixels) -> Reals:
     """Log-covariances of derivatives at two scales, in columns and rows that hold equal ink."""
     width = image.shape[1]
-    points = _touched(image)[::2].copy()
+    points = _touched(image)
+    points = points[:: 2 + len(points) // _MANY_POINTS].copy()
     if len(points) < _COLUMNS:
-        points = np.full(_COLUMNS, image.size // 2 if len(image) % 2 else (image.size + width) // 2)
+        points = np.full(_COLUMNS, len(image) // 2 * width + width // 2)
     measures = np.empty((len(_STEPS), len(points), _MEASURES), np.float32)
     for step, filled in zip(_STEPS, measures, strict=True):
         smooth = image if step == 1 else cv2.GaussianBlur(image, (0, 0), 0.7 * step)
@@ -55,7 +51,7 @@ def covariances(image: Pixels) -> Reals:
     places = np.stack([x / (x.std() + 1), y / (y.std() + 1)], axis=1, dtype=np.float32)
     table = np.hstack([*measures, places])
 
-    by_column = table[np.argsort(x.astype(np.int16), kind="stable")]
+    by_column = table[np.argsort(x.astype(np.uint16), kind="stable")]
     scatters = []
     for part in (*np.array_split(by_column, _COLUMNS), *np.array_split(table, _ROWS)):
         centred = part - np.ones(len(part), np.float32) @ part / len(part)
@@ -95,7 +91,7 @@ def bends(mask: Pixels) -> Reals:
 
 
 def _touched(image: Pixels) -> Indices:
-    """Flat indices of the ink. The margin that `resample` leaves keeps their neighbours inside the image."""
+    """Flat indices of the ink. The margin keeps their neighbours inside the image."""
     return np.flatnonzero(image.ravel() > _TOUCHED)
 
 

@@ -1,4 +1,4 @@
-"""Two models of a writer's patches: prototypes that match them one by one, and an HMM that reads them in order."""
+"""Two models of a writer's patches: prototypes match them one by one, and an HMM reads them in order."""
 
 import math
 from collections.abc import Sequence
@@ -44,7 +44,9 @@ def likeness(prototypes: Reals, patches: Patches) -> float:
 
 
 def steadiness(written: Sequence[Patches], rescanned: Sequence[Patches]) -> float:
-    """The likeness of two or more references to the nearest third of the others: high for a steady hand."""
+    """The likeness of each reference's rescan to the nearest third of the others, or 0 for a lone one."""
+    if len(written) < 2:
+        return 0.0
     pools = [patches[:, :-1].astype(np.float32) for patches in written]
     ratios = []
     for index, patches in enumerate(rescanned):
@@ -63,7 +65,7 @@ def _log_ratio(distances: Reals, patches: Patches) -> float:
 
 
 def train_hmm(views: Sequence[Patches]) -> Arrays:
-    """A ring, so that a signature may start or end anywhere: a cheque's edge or its print can cut it short."""
+    """A ring, so that a signature may start or end anywhere: a cheque's print can cut it short."""
     from paraph.methods.hmm_training import Ring
 
     sequences = [_frames(patches) for patches in views]
@@ -79,7 +81,7 @@ def fluency(jumps: Floats, emissions: Floats, patches: Patches) -> float:
 
 
 def _frames(patches: Patches) -> Floats:
-    """Upright strips of equal ink: their height, their mean shape, and how that differs from top to bottom."""
+    """Upright strips of equal ink: their height, their mean shape, and how that changes downwards."""
     ordered = patches[np.argsort(patches[:, 0], kind="stable"), 1:-1].astype(np.float32)
     heights = ordered[:, :1] - ordered[:, 0].mean()
     table = np.hstack([ordered, ordered[:, 1:] * (0.7 * heights / (heights.std() + 1e-3))])

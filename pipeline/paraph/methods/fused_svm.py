@@ -1,10 +1,11 @@
 """A linear support vector machine for each writer, in a space where what varies within a hand counts little.
 
-That space is learnt from the cohort, and fits the cohort's own references too well: they would look more alike
-than later signatures do, and the threshold would come out too strict. So it is learnt `FOLDS` times, and each
-writer uses the one that was learnt without them.
+That space is learnt from the cohort, and fits the cohort's own references too well: they would look more
+alike than later signatures do, and the threshold would come out too strict. So it is learnt `FOLDS` times,
+and each writer uses the one that was learnt without them.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -62,7 +63,9 @@ class Machine:
         return {self.name: np.append(weights @ samples, offset).astype(np.float16)}
 
     def decide(self, cohort: Arrays, plane: Reals, vector: Vectors, fold: int) -> float:
-        """Above 0 on the writer's side of the `plane`, and 1 at the margin."""
+        """Above 0 on the writer's side of the `plane`, and 1 at the margin. NaN if either is empty."""
+        if not (len(plane) and len(vector)):
+            return math.nan
         return float(self.embed(cohort, vector[None], fold)[0] @ plane[:-1] + plane[-1])
 
     def embed(self, cohort: Arrays, vectors: Vectors, fold: int) -> Reals:
@@ -84,7 +87,7 @@ def fold_of(seat: int | None) -> int:
 
 
 def leading_axes(rows: Reals, count: int) -> tuple[Reals, Reals]:
-    """At most `count` principal axes (k, d) of `rows` (n, d), by a randomised search, and their sums of squares."""
+    """At most `count` principal axes (k, d) of `rows` (n, d), roughly, and their sums of squares."""
     probes = np.random.default_rng(0).standard_normal((min(count + 16, *rows.shape), len(rows)), np.float32)
     basis = np.linalg.qr((probes @ rows @ rows.T @ rows).T)[0]
     projected = rows @ basis
