@@ -132,10 +132,29 @@ def test_stamps_are_listed_and_exempted(workspace, tmp_path, client):
     first = verdicts(paraph.scan(workspace, manifest(tmp_path / "items.csv", rows), client=client))
     assert first == {"i0": "match", "i1": "copied", "i2": "copied", "i3": "copied"}
     (likely,) = paraph.stamps(workspace, client=client).likely
-    assert (likely.account, likely.copied, likely.fitting) == ("200", 3, 4)
-    assert paraph.stamps(workspace, approve=["200"], client=client).likely == []
+    assert (likely.account, likely.copied, likely.fitting) == ("222:200", 3, 4)
+    assert paraph.stamps(workspace, approve=["222:200"], client=client).likely == []
     assert set(verdicts(paraph.rescore(workspace, client=client)).values()) == {"match"}
-    paraph.stamps(workspace, revoke=["00200"], client=client)
+    paraph.stamps(workspace, revoke=["writer-04"], client=client)
     assert verdicts(paraph.rescore(workspace, client=client)) == first
     with pytest.raises(paraph.ParaphError, match="999"):
         paraph.stamps(workspace, approve=["999"])
+    with pytest.raises(paraph.ParaphError, match="several accounts"):
+        paraph.stamps(workspace, approve=["200"])
+
+
+def test_nothing_gets_round_the_need_for_two_signatures(workspace, tmp_path, client):
+    def verdict(writer, /, **claim):
+        return paraph.verify(
+            workspace, signature(tmp_path, writer, 20), account="100", amount=9001, **claim
+        ).verdict
+
+    rows = [
+        {"path": signature(tmp_path, 5, take), "writer": "no routing", "account": "100"} for take in range(3)
+    ]
+    rows += [{"path": signature(tmp_path, 6, take), "writer": "no account"} for take in range(3)]
+    rows += [{"path": "gone.png", "writer": "writer-01", "account": "100"}]
+    paraph.enrol(workspace, manifest(tmp_path / "more.csv", rows), replace=True, client=client)
+    assert verdict(1) == verdict(5) == verdict(6, writer="no account") == "outside-mandate"
+    paraph.remove(workspace, writer="writer-01", dry_run=False, client=client)
+    assert verdict(5) == "outside-mandate"

@@ -93,6 +93,7 @@ def test_paid_cheques_are_bounded_settled_and_never_returned(workspace, tmp_path
 
     (tmp_path / "later.x937").write_bytes(cash_letter([cheque(5, 12, today, "return")]))
     assert paraph.enrol(workspace, tmp_path / "later.x937", client=client).trained == 1
+    assert paraph.enrol(workspace, tmp_path / "paid.x937", client=client).references["returned"] == 3
     (tmp_path / "night.x937").write_bytes(cash_letter([cheque(5, 40, today, account="000555-0001")]))
     night = paraph.scan(workspace, tmp_path / "night.x937", budget=LENIENT, client=client)
     (row,) = results(night).values()

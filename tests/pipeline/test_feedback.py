@@ -1,3 +1,5 @@
+import datetime
+
 import paraph
 from helpers import manifest, results, signature
 from paraph.judging.writers import references
@@ -64,3 +66,28 @@ def test_recent_confirmed_items_become_references_and_a_later_word_withdraws_one
     assert (
         results(paraph.enrol(workspace, forged, client=client), "references.csv")["x"]["outcome"] == "forged"
     )
+
+
+def test_a_decision_holds_for_the_image_that_was_seen_even_once_it_is_removed(workspace, tmp_path, client):
+    def scan(*writers):
+        rows = [
+            {
+                "item": item,
+                "path": signature(tmp_path, writer, take),
+                "writer": "writer-01",
+                "date": "2020-01-01",
+            }
+            for item, writer, take in zip("xy", writers, (20, 21), strict=True)
+        ]
+        paraph.scan(workspace, manifest(tmp_path / "items.csv", rows), client=client)
+
+    def mark(*rows):
+        return paraph.feedback(workspace, manifest(tmp_path / "marks.csv", rows), client=client)
+
+    scan(1, 1)
+    reviewed = datetime.datetime.now(datetime.UTC).isoformat()
+    scan(1, 9)
+    taken = mark(*({"item": item, "decision": "genuine", "time": reviewed} for item in "xy"))
+    assert in_use(workspace, "confirmed") == {"x"} and "has changed" in taken.problems[0]
+    paraph.remove(workspace, before=datetime.date(2021, 1, 1), dry_run=False, client=client)
+    assert mark({"item": "x", "decision": "forged"}).references_withdrawn == 1

@@ -106,6 +106,26 @@ def test_bad_items_become_rows_and_are_retried(workspace, tmp_path, client):
     assert Store.open(Place.of(workspace)).read(SIGNATURES)["item"].to_pylist().count("stranger") == 1
 
 
+def test_an_item_just_like_a_reported_one_is_reported_too(workspace, tmp_path, client):
+    for night in ("monday", "tuesday"):
+        rows = [
+            {"item": f"{night} forged", "path": signature(tmp_path, 2, 20), "writer": "writer-01"},
+            {"item": f"{night} lost", "path": f"{night}.png", "writer": "writer-01"},
+        ]
+        assert (
+            len(results(paraph.scan(workspace, manifest(tmp_path / "items.csv", rows), client=client))) == 2
+        )
+
+
+def test_a_failed_enrolment_and_a_further_band_leave_the_budget(workspace, references, tmp_path, client):
+    paraph.enrol(workspace, references, budget=7, client=client)
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(paraph.ParaphError, match="no references"):
+        paraph.enrol(workspace, tmp_path / "empty", budget=1, client=client)
+    image = signature(tmp_path, 1, 20)
+    assert paraph.verify(workspace, image, writer="writer-01", amount=5, budget={500: 10}).budget == 7
+
+
 def test_mostly_unknown_writers_are_announced_with_keys_from_both_sides(workspace, tmp_path, client):
     rows = [{"path": signature(tmp_path, 1, 20), "account": "00-123", "routing": "111"}]
     (warning,) = paraph.scan(workspace, manifest(tmp_path / "items.csv", rows), client=client).warnings
@@ -196,6 +216,7 @@ def test_report_shows_any_selection_with_matches(workspace, tmp_path, client):
         summary = paraph.report(workspace, **selection, client=client)
         assert verdicts(summary) == {item: "match"}
         assert item in Path(summary.report, "index.html").read_text()
+    assert "not stored" in paraph.report(workspace, items=["i1", "typo"], client=client).warnings[0]
     assert results(paraph.report(workspace, verdicts=["copied"], client=client)) == {}
 
 

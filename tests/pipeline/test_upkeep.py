@@ -72,6 +72,8 @@ def test_removing_old_items_keeps_the_rest(workspace, tmp_path, client):
     assert sorted(stored(workspace, "signatures", "item")) == ["2018", "2019", "2020", "lost"]
     assert results(paraph.scan(workspace, listed, client=client)) == {}
     assert outcomes(paraph.rescore(workspace, client=client)) == outcomes(first)[3:]
+    reused = manifest(tmp_path / "reused.csv", [rows[0] | {"date": "2026-06-01"}])
+    assert list(results(paraph.scan(workspace, reused, client=client))) == ["2015"]
 
 
 def test_compaction_changes_no_verdict_and_spares_what_a_live_run_needs(workspace, archive, client):

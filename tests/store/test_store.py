@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -98,6 +99,13 @@ def test_a_run_whose_lease_ran_out_elsewhere_can_commit_no_more(place):
         assert time.time() > lease["expires"]
         with pytest.raises(ParaphError, match="given up"):
             silent.commit(facts={"late": True})
+
+
+def test_a_report_that_was_finished_while_a_run_waited_is_left_alone(place):
+    record = replace(new_run("scan", "shared"), report=(place / "report").url)
+    (place / "report/summary.json").write(b"{}")
+    with pytest.raises(ParaphError, match="never overwritten"), running(place, record):
+        pass
 
 
 def test_rows_come_back_as_written_and_the_latest_counts(place):

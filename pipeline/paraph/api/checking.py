@@ -19,6 +19,7 @@ from paraph.judging.sighting import Search, Sighting, sight
 from paraph.places import Location, Place
 from paraph.store.columns import to_columns, to_rows
 from paraph.store.store import Store
+from paraph.store.sweep import without_lease
 from paraph.store.tables import Entry
 from paraph.store.versions import Settings, version
 from paraph.types import Box
@@ -34,6 +35,7 @@ class Identification:
     detail: str
 
 
+@without_lease
 def verify(
     workspace: Location,
     image: Location,
@@ -55,6 +57,8 @@ def verify(
     """The verdict that a scan would give. `explain` is a PNG file to draw each step of the search in."""
     if not (writer or account):
         raise ParaphError("Say whose signature it claims to be: give a writer or an account.")
+    if amount is not None and not amount >= 0:
+        raise ParaphError(f"An amount is at least 0, not {amount}.")
     store, search = Store.open(Place.of(workspace)), Search(layout, region)
     models, settings = version(store.snapshot, model_version), Settings.of(store.snapshot)
     entry = _entry(image, page, box)
@@ -74,10 +78,11 @@ def verify(
     now = datetime.datetime.now(datetime.UTC).isoformat()
     features = basis.method.extract(basis.vocabulary, ink) if ink else None
     case = Case(entry, signature_row(entry, seen, now, settings.accounts), features, lambda: ink)
-    judge(store, models, settings.budget if budget is None else by_amount(budget), [case])
+    judge(store, models, by_amount(budget, settings.budget), [case])
     return to_rows(Result, as_results(to_columns(Entry, [entry])))[0]
 
 
+@without_lease
 def identify(
     workspace: Location,
     image: Location,

@@ -86,13 +86,15 @@ def enrol(
 
     with session(place, record, cluster) as work:
         settings = _settings(work.store.snapshot, method, parameters, budget, account_pattern)
-        work.run.commit(facts=settings.fact())
+        kept = _settings(work.store.snapshot, None, None, None, account_pattern)
+        work.run.commit(facts=kept.fact())  # the rest takes effect only if the enrolment succeeds
         listing = list_archive(work, source, sources, intake.search, Limits(), as_offers)
         if not listing.segments:
             raise ParaphError(f"{source} holds no references. {listing.describe_passed_over()}".strip())
         outcomes = take_references(work, listing.segments, intake)
         compact(work, [MANDATES])
         training = update_models(work, make_method(settings.method, settings.parameters))
+        work.run.commit(facts=settings.fact() if training.version and settings != kept else {})
         folder, models = Place(str(record.report)), training.version
         ((counts, marks),) = work.near(folder, "write-report", write_enrolment, [outcomes], models, folder)
         enrolment = Enrolment(
@@ -130,8 +132,8 @@ def refit(
     _settings(Store.open(place).snapshot, method, parameters, budget, None)
     with session(place, new_run("refit", "models"), cluster) as work:
         settings = _settings(work.store.snapshot, method, parameters, budget, None)
-        work.run.commit(facts=settings.fact())
         update_models(work, make_method(settings.method, settings.parameters), refit=True)
+        work.run.commit(facts=settings.fact())
         return version(work.store.snapshot)
 
 
@@ -168,8 +170,7 @@ def _settings(
         settings = replace(settings, method=method, parameters={})
     settings = replace(settings, parameters=settings.parameters | dict(parameters or {}))
     make_method(settings.method, settings.parameters)
-    if budget is not None:
-        settings = replace(settings, budget=by_amount(budget))
+    settings = replace(settings, budget=by_amount(budget, settings.budget))
     if account_pattern is not None and (rule := AccountRule(account_pattern)) != settings.accounts:
         if snapshot.by_table.get(MANDATES.name):
             raise ParaphError(

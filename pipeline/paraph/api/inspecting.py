@@ -13,6 +13,7 @@ from paraph.store.leases import is_held
 from paraph.store.log import FORMAT, Log
 from paraph.store.runs import RunRecord, new_run, run_records
 from paraph.store.store import Store, latest
+from paraph.store.sweep import without_lease
 from paraph.store.tables import TABLES, VERDICTS
 from paraph.store.versions import Settings, Version, versions
 
@@ -45,6 +46,7 @@ class Status:
     damage: list[str] | None
 
 
+@without_lease
 def status(workspace: Location, *, verify: bool = False, **cluster: Unpack[ClusterOptions]) -> Status:
     """Writers, items, runs and sizes. With `verify`, a cluster first checks every file's checksum."""
     place = Place.of(workspace)

@@ -119,8 +119,7 @@ def rescore(
                 afresh=True,
             )
             reporter = Reporter(work, models, percentages, capacity, page=not tables_only)
-            reporter.summary.settings |= selection.given()
-            return reporter.rescored(verdicts)
+            return reporter.rescored(selection, verdicts)
 
 
 def report(
@@ -146,7 +145,6 @@ def report(
     percentages = _checked(place, None, capacity)
     with session(place, reporting(place, new_run("report", "shared"), report), cluster) as work:
         reporter = Reporter(work, version(work.store.snapshot), percentages, capacity, page=not tables_only)
-        reporter.summary.settings |= selection.given()
         return reporter.selected(selection)
 
 
@@ -158,4 +156,4 @@ def _checked(
     version(snapshot, model_version)
     if capacity is not None and capacity < 1:
         raise ParaphError("The capacity is the number of items that the team can review, at least 1.")
-    return Settings.of(snapshot).budget if budget is None else by_amount(budget)
+    return by_amount(budget, Settings.of(snapshot).budget)

@@ -7,6 +7,7 @@ from typing import Unpack
 
 from paraph.api.batch import session
 from paraph.errors import ParaphError
+from paraph.judging.stamps import mandates_named, stamp_fact
 from paraph.judging.writers import references
 from paraph.methods.registry import make_method
 from paraph.options import ClusterOptions
@@ -18,14 +19,14 @@ from paraph.stages.session import Session
 from paraph.stages.stamps import LikelyStamp, likely_stamps
 from paraph.stages.train import update_models
 from paraph.store import tables
-from paraph.store.keys import account_key, writer_key
+from paraph.store.keys import writer_key
 from paraph.store.runs import new_run, run_records
 from paraph.store.store import Store
 from paraph.store.sweep import sweep
 from paraph.store.versions import Settings, Version, versions
 
 _AFTER_LOSING = {
-    tables.VERDICTS.name: "Verdicts were lost. A scan of their archives judges and reports them again.",
+    tables.VERDICTS.name: "Verdicts were lost. Scan their archives again, then run `paraph rescore`.",
     tables.REFERENCES.name: "References were lost. Enrol them, and take the feedback files, again.",
     tables.MANDATES.name: "Mandates were lost. Enrol the references again before the next scan.",
     tables.MARKS.name: "The record of what was reported is incomplete. The next scan may report items again.",
@@ -129,18 +130,15 @@ def stamps(
 ) -> Stamps:
     """Exempt accounts from `copied` or end that, and list those that probably sign with a stamp."""
     store = Store.open(Place.of(workspace))
-    rule = Settings.of(store.snapshot).accounts
     if isinstance(approve, str) or isinstance(revoke, str):
         raise TypeError("approve and revoke are lists of accounts")
-    for name in approve:
-        if not store.current(tables.MANDATES, {account_key(rule.key(name) or ""), writer_key(name)}):
-            raise ParaphError(f"No account or writer {name!r} is enrolled.")
+    facts: dict[str, str | None] = {
+        stamp_fact(row): None for name in revoke for row in mandates_named(store, name)
+    }
+    facts |= {stamp_fact(row): name for name in approve for row in mandates_named(store, name)}
     with session(store.place, new_run("stamps", "shared"), cluster) as work:
-        facts = {f"stamp/{rule.key(name)}": None for name in revoke}
-        work.run.commit(facts=facts | {f"stamp/{rule.key(name)}": name for name in approve})
-        approved = work.store.snapshot.all("stamp")
-        likely = [stamp for stamp in likely_stamps(work) if rule.key(stamp.account) not in approved]
-    return Stamps(sorted(approved.values()), likely)
+        work.run.commit(facts=facts)
+        return Stamps(sorted(set(work.store.snapshot.all("stamp").values())), likely_stamps(work))
 
 
 def _in_use(store: Store) -> list[Version]:

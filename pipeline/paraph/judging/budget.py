@@ -13,10 +13,13 @@ from paraph.types import Arrays
 Budget = float | Mapping[Any, float]
 
 
-def by_amount(budget: Budget) -> dict[str, float]:
-    """A checked budget, as the workspace keeps it."""
+def by_amount(budget: Budget | None, standing: Mapping[str, float] | None = None) -> dict[str, float]:
+    """A checked budget, as the workspace keeps it. Below its first band, the `standing` one still holds."""
+    standing = standing or {"0": DEFAULT_BUDGET}
+    if budget is None:
+        return dict(standing)
     given = budget if isinstance(budget, Mapping) else {0: budget}
-    percentages = {Decimal(0): DEFAULT_BUDGET}
+    percentages = {Decimal(0): standing["0"]}
     for amount, percentage in given.items():
         try:
             if not Decimal(0) <= Decimal(str(amount)) < Decimal("Infinity"):

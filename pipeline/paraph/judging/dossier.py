@@ -11,10 +11,10 @@ from paraph.features.copies import candidates, same_writing
 from paraph.ink.signature import Ink
 from paraph.judging.mandates import cheque_digest
 from paraph.judging.sighting import Sighting
-from paraph.judging.writers import USED, references
+from paraph.judging.writers import USED
 from paraph.store.keys import writer_key
 from paraph.store.store import Store
-from paraph.store.tables import Entry, Reference
+from paraph.store.tables import REFERENCES, Entry, Reference
 
 SPECIMEN, PAID_CHEQUE, CONFIRMED = "specimen", "paid cheque", "confirmed"
 #: A writer's references, by origin. Training time and model size grow with them, and accuracy soon stops.
@@ -30,6 +30,8 @@ class Dossier:
 
     store: Store
     used: dict[str, Reference]
+    #: The `cheque` digests of all the returns that were ever offered.
+    returned: set[str]
     #: The rows to store, with their ink, by item.
     changes: dict[str, tuple[Reference, Ink | None]] = field(default_factory=dict)
 
@@ -54,6 +56,13 @@ class Dossier:
         self.changes[reference.item] = reference, ink
         return reference
 
+    def note_return(self, reference: Reference) -> None:
+        if self.used.pop(reference.item, None) or (
+            reference.cheque and reference.cheque not in self.returned
+        ):
+            self.changes[reference.item] = reference, None
+        self.returned |= {reference.cheque} - {""}
+
     def withdraw(self, item: str, outcome: str, detail: str) -> None:
         self.changes[item] = replace(self.used.pop(item), outcome=outcome, detail=detail), None
 
@@ -63,8 +72,13 @@ class Dossier:
 
 
 def dossiers_of(store: Store, writers: Collection[str]) -> dict[str, Dossier]:
-    stored = references(store, set(map(writer_key, writers)))
-    return {w: Dossier(store, {row.item: row for row in stored.get(w, [])}) for w in sorted(writers)}
+    dossiers = {writer: Dossier(store, {}, set()) for writer in sorted(writers)}
+    for row in store.current(REFERENCES, set(map(writer_key, writers))):
+        if row.outcome == USED:
+            dossiers[row.writer].used[row.item] = row
+        elif row.outcome == RETURNED[0] and row.cheque:
+            dossiers[row.writer].returned.add(row.cheque)
+    return dossiers
 
 
 @dataclass(frozen=True)

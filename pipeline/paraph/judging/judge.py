@@ -12,6 +12,7 @@ from paraph.judging.budget import band_for, bands
 from paraph.judging.history import History
 from paraph.judging.mandates import Claim, Mandates, cheque_digest
 from paraph.judging.sighting import Sighting
+from paraph.judging.stamps import is_stamped
 from paraph.judging.writers import Enrolled, enrolled
 from paraph.reports.summary import Band
 from paraph.store.store import Store
@@ -58,7 +59,6 @@ def judge(store: Store, version: Version, budget: Mapping[str, float], cases: Se
     claims = [mandates.claim(case.entry) for case in cases]
     writers = enrolled(store, version, {writer for claim in claims for writer in claim.signatories})
     every_band = bands(budget, load_basis(store, version).calibration)
-    stamps = set(store.snapshot.all("stamp"))
 
     fitting = []
     for case, claim, fits in zip(cases, claims, _fits(store, version, cases, claims, writers), strict=True):
@@ -70,8 +70,7 @@ def judge(store: Store, version: Version, budget: Mapping[str, float], cases: Se
         terms = claim.signatories.get(entry.signatory or "", [])
         if entry.verdict == Verdict.MATCH and (breach := mandates.breach(entry, str(entry.signatory), terms)):
             entry.verdict, entry.detail = Verdict.OUTSIDE_MANDATE, breach
-        is_stamped = not stamps.isdisjoint([rule.key(entry.writer or ""), *(term.account for term in terms)])
-        if entry.verdict in (Verdict.MATCH, Verdict.OUTSIDE_MANDATE) and not is_stamped:
+        if entry.verdict in (Verdict.MATCH, Verdict.OUTSIDE_MANDATE) and not is_stamped(store, terms):
             fitting.append(case)
         else:
             entry.copy_of, entry.searched = None, ""

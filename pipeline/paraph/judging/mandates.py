@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 from paraph.archive.accounts import AccountRule, routing_key
 from paraph.archive.items import Item
@@ -49,12 +50,14 @@ class Mandates:
     def __init__(self, store: Store, rule: AccountRule, items: Iterable[Item]) -> None:
         self._rule = rule
         self._by_key: dict[int, list[Mandate]] = defaultdict(list)
-        wanted, known = {claim_key(item, rule) for item in items}, set[int]()
+        self._withdrawn: dict[int, list[Mandate]] = defaultdict(list)
+        wanted = {key for item in items for key in (claim_key(item, rule), self._account_key(item))}
+        known: set[int] = set()
         # A claim leads to writers, and they to the other accounts on which their signature can be found.
         for _ in range(2):
-            found = [row for row in store.current(MANDATES, wanted - known) if not row.withdrawn]
+            found = store.current(MANDATES, wanted - known)
             for row in found:
-                self._by_key[row.key].append(row)
+                (self._withdrawn if row.withdrawn else self._by_key)[row.key].append(row)
             known |= wanted
             wanted = {key for row in found for key in (writer_key(row.writer), account_key(row.account))}
 
@@ -68,9 +71,11 @@ class Mandates:
         if item.writer:
             if not rows:
                 return Claim(refusal=f"Writer {item.writer} is not enrolled.")
-            if item.account and stated:
-                rows = [row for row in stated if self._is_for(row, item)]
-                rows += [row for row in self._by_key[writer_key(item.writer)] if rows and row.implied]
+            holders = [row for row in self._by_key[self._account_key(item)] if self._is_for(row, item)]
+            # Where neither side has enrolled accounts, the item's is only a note.
+            if item.account and (stated or any(not row.implied for row in holders)):
+                on_account = [row for row in stated if self._is_for(row, item)]
+                rows = on_account + [row for row in rows if on_account and row.implied]
             return Claim({item.writer: rows})
         if not item.account:
             return Claim(refusal="The item names no writer and no account.")
@@ -93,17 +98,34 @@ class Mandates:
         if not mandates:
             return f"Writer {writer} is not a signatory of account {item.account}."
         for mandate in mandates:
-            # The need for two signatures is the account's, whichever signatory's row states it.
-            account = [] if mandate.implied else self._by_key[account_key(mandate.account)]
-            fellows = [row for row in account if not row.implied and row.routing in ("", mandate.routing)]
-            if reason := _outside_terms(item, mandate) or _needs_second(item, [mandate, *fellows]):
+            if reason := _outside_terms(item, mandate) or _needs_second(item, self._second_above(mandate)):
                 return reason
         return None
 
+    def _second_above(self, mandate: Mandate) -> Decimal | None:
+        """The need for two signatures is the account's, even if the signatory who stated it has left."""
+        if mandate.implied:
+            return mandate.two_signatures_above
+        for rows in (self._by_key, self._withdrawn):
+            amounts = [
+                row.two_signatures_above
+                for row in rows[account_key(mandate.account)]
+                if row.two_signatures_above is not None and _same_bank(row.routing, mandate.routing)
+            ]
+            if amounts:
+                return min(amounts)
+        return None
+
+    def _account_key(self, item: Item) -> int:
+        return account_key(self._rule.key(item.account or "") or "")
+
     def _is_for(self, mandate: Mandate, item: Item) -> bool:
-        routing = routing_key(item.routing or "")
-        same_bank = not routing or mandate.routing in ("", routing)
+        same_bank = _same_bank(mandate.routing, routing_key(item.routing or ""))
         return same_bank and mandate.account == self._rule.key(item.account or "")
+
+
+def _same_bank(routing: str | None, other: str | None) -> bool:
+    return not routing or not other or routing == other
 
 
 def _outside_terms(item: Item, mandate: Mandate) -> str | None:
@@ -120,10 +142,7 @@ def _outside_terms(item: Item, mandate: Mandate) -> str | None:
     return None
 
 
-def _needs_second(item: Item, mandates: list[Mandate]) -> str | None:
-    above = min(
-        (m.two_signatures_above for m in mandates if m.two_signatures_above is not None), default=None
-    )
+def _needs_second(item: Item, above: Decimal | None) -> str | None:
     if above is not None and (item.amount is None or item.amount > above):
         return f"The account needs two signatures above {above:,}, and the item {_amount(item)}."
     return None

@@ -61,7 +61,11 @@ class Gallery:
 
 
 def _stored_as(store: Store, version: Version) -> tuple[object, ...]:
-    return version.number, *(segment.name for segment in store.segments(MODELS, tag=version.basis))
+    return (
+        store.place,
+        version.number,
+        *(segment.name for segment in store.segments(MODELS, tag=version.basis)),
+    )
 
 
 @cached(LRUCache(1), key=_stored_as, lock=threading.Lock())

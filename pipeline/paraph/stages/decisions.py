@@ -1,12 +1,15 @@
 """The first half of feedback: tying analysts' markings to stored items."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from cachetools import LRUCache, cached
+
 from paraph.archive.decisions import FORGED, GENUINE, Marking
 from paraph.judging.mandates import Mandates
-from paraph.stages.extract import signatures_of
+from paraph.stages.extract import stored_signatures
 from paraph.store.columns import to_rows
 from paraph.store.keys import item_key
 from paraph.store.store import Store
@@ -26,9 +29,9 @@ class Decided:
 
 def decide(store: Store, markings: Sequence[Marking], now: str) -> Decided:
     keys = {item_key(marking.item) for marking in markings}
-    entries = [entry for entry in store.current(VERDICTS, keys) if not entry.erased]
+    entries = store.current(VERDICTS, keys)
     by_item = {entry.item: entry for entry in entries}
-    images = {signature.item: signature.image for signature in signatures_of(store, entries) if signature}
+    images = _images_by_scan(store, entries)
     mandates = Mandates(store, Settings.of(store.snapshot).accounts, entries)
     history = defaultdict(list)
     for earlier in to_rows(Decision, store.read(DECISIONS, keys)):
@@ -44,6 +47,11 @@ def decide(store: Store, markings: Sequence[Marking], now: str) -> Decided:
             decided.repeated += 1
             continue
         writer, doubt = _signer(marking, entry, list(mandates.claim(entry).signatories))
+        # A removed item's image is known only from the earlier decisions.
+        shown = images[entry.item] or [("", one.image) for one in history[entry.item]] or [("", "")]
+        image = _seen_at(marking.time or now, shown)
+        if image != shown[-1][1]:
+            writer, doubt = None, "its image has changed since the decision"
         if doubt and marking.decision == GENUINE:
             decided.problems.append(f"Line {marking.line}: {entry.item} cannot be a reference, as {doubt}.")
         decision = Decision(
@@ -55,7 +63,7 @@ def decide(store: Store, markings: Sequence[Marking], now: str) -> Decided:
             time=marking.time or now,
             note=marking.note,
             writer=writer,
-            image=images.get(entry.item, ""),
+            image=image,
         )
         decided.new.append(decision)
         history[entry.item].append(decision)
@@ -63,8 +71,26 @@ def decide(store: Store, markings: Sequence[Marking], now: str) -> Decided:
     return decided
 
 
+@cached(
+    LRUCache(1), key=lambda store: tuple(s.name for s in store.segments(DECISIONS)), lock=threading.Lock()
+)
 def forged_images(store: Store) -> frozenset[str]:
     return frozenset(row.image for row in store.current(DECISIONS) if row.decision == FORGED and row.image)
+
+
+def _images_by_scan(store: Store, entries: list[Entry]) -> dict[str, list[tuple[str, str]]]:
+    """Each item's images with the time at which they were first scanned. The present one is last."""
+    present = {entry.item: entry.fingerprint for entry in entries}
+    rows = stored_signatures(store, {entry.claim for entry in entries}, list(present))
+    images = defaultdict(list)
+    for row in sorted(rows, key=lambda row: (row.fingerprint == present[row.item], row.scan)):
+        if row.image:
+            images[row.item].append((row.scan, row.image))
+    return images
+
+
+def _seen_at(time: str, images: list[tuple[str, str]]) -> str:
+    return next((image for scan, image in reversed(images) if scan <= time), images[0][1])
 
 
 def _is_known(marking: Marking, history: list[Decision]) -> bool:

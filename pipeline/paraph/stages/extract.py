@@ -6,6 +6,7 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from paraph.archive.items import Item
 from paraph.judging.basis import load_basis
 from paraph.judging.features import feature_row
 from paraph.judging.judge import signature_row
@@ -15,13 +16,14 @@ from paraph.stages.session import Session
 from paraph.stages.shuffle import batches, rows_in
 from paraph.store.arrays import ink_arrays
 from paraph.store.columns import to_rows
+from paraph.store.keys import digest
 from paraph.store.log import Segment
 from paraph.store.runs import run_records
 from paraph.store.store import Store, latest
 from paraph.store.tables import FEATURES, SIGNATURES, VERDICTS, Entry, Signature
 from paraph.store.versions import Settings, Version
 
-#: A signature's `problem` where its item was erased and has come back with the same image.
+#: A signature's `problem` where its item was erased and has come back with the same image and claim.
 ERASED = "erased"
 _LEAST_BATCH, _MOST_BATCH = 8, 256
 
@@ -31,6 +33,13 @@ def extract(session: Session, entries: list[Segment], version: Version) -> list[
     work = batches(session, VERDICTS, entries, session.share(rows_in(entries), _LEAST_BATCH, _MOST_BATCH))
     session.commit_each("extract-signatures", _extract, work, version, _scan_began(session), unit="items")
     return work
+
+
+def claim_digest(item: Item) -> str:
+    """Of what makes an item another cheque, where its file's time or place does not."""
+    return digest(
+        item.page, item.box, item.writer, item.account, item.routing, item.serial, item.amount, item.date
+    )
 
 
 def stored_signatures(store: Store, claims: set[int], items: Sequence[str]) -> list[Signature]:
@@ -69,7 +78,11 @@ def _extract(store: Store, batch: Segment, version: Version, scan: str) -> list[
     rows, inks, features = [], [], []
     searches = (Search(entry.layout, entry.region) for entry in entries)
     for entry, seen in zip(entries, sightings(entries, searches), strict=True):
-        if entry.erased and seen.image_sha256 in (entry.image_sha256, None):
+        if (
+            entry.erased
+            and entry.gist == claim_digest(entry)
+            and seen.image_sha256 in (entry.image_sha256, None)
+        ):
             seen = Sighting(problem=ERASED, retry=seen.retry)
         row = signature_row(entry, seen, first_seen.get((entry.item, seen.image), entry.scan or scan), rule)
         rows.append(replace(row, revision=store.snapshot.number))

@@ -112,7 +112,9 @@ def _take(store: Store, batch: Segment, intake: Intake) -> list[Segment]:
         replace(mandate, revision=store.snapshot.number)
         for writer, some in offers.items()
         if writer
-        for mandate in changed_mandates(writer, some, known[writer], admission.rule, intake.replacing)
+        for mandate in changed_mandates(
+            writer, some, known[writer], admission.rule, intake.replacing and writer in served
+        )
     ]
     return (
         write_changes(store, kept)
@@ -129,7 +131,10 @@ def _unread(
     outcomes: list[Reference],
 ) -> list[Entry]:
     """Settle what can be settled without images, and return the other offers."""
-    returned = {admission.cheque(offer) for offer in offers if offer.returned} - {""}
+    for offer in offers:
+        if offer.returned and offer.writer:
+            dossier.note_return(admission.row(offer, *RETURNED))
+    returned = dossier.returned
     listed = {offer.item for offer in offers}
     for item, reference in list(dossier.used.items()):
         if reference.cheque in returned:
@@ -141,8 +146,6 @@ def _unread(
         known = dossier.used.get(offer.item)
         if refusal := admission.refusal(offer, returned):
             outcomes.append(refusal)
-            if known and offer.returned:
-                dossier.withdraw(offer.item, *RETURNED)
         elif known and offer.stamp and known.fingerprint == offer.fingerprint:
             outcomes.append(known)
         else:

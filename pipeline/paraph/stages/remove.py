@@ -26,6 +26,7 @@ from paraph.store.tables import (
     VERDICTS,
     Entry,
     Features,
+    Mandate,
 )
 from paraph.store.versions import versions
 
@@ -45,9 +46,7 @@ class Erasure:
         if writer is None:
             return cls(None, before)
         accounts = {account_key(row.account) for row in store.current(MANDATES, {writer_key(writer)})}
-        others = {
-            row.key for row in store.current(MANDATES, accounts) if row.writer != writer and not row.withdrawn
-        }
+        others = {row.key for row in store.current(MANDATES, accounts) if row.writer != writer}
         return cls(writer, before, frozenset({writer_key(writer), *accounts} - others), frozenset(others))
 
     def entries(self) -> pc.Expression:
@@ -146,6 +145,10 @@ def _erase(
         return 0, []
     if segment.table == VERDICTS.name:
         kept = pa.concat_tables([kept, to_columns(Entry, list(map(erased, to_rows(Entry, doomed))))])
+    if segment.table == MANDATES.name:  # an account's need for two signatures outlives whoever stated it
+        rules = doomed.filter(_among("key", erasure.shared) & pc.field("two_signatures_above").is_valid())
+        terms = ["key", "revision", "account", "routing", "two_signatures_above"]
+        kept = pa.concat_tables([kept, with_columns(Mandate, rules.select(terms), writer="", withdrawn=True)])
     return len(doomed), copy_rows(store, segment, kept)
 
 

@@ -57,6 +57,7 @@ class Reporter:
         record = session.run.record
         calibration = load_basis(session.store, version, ("calibration",)).calibration
         self._session, self._page, self._place = session, page, Place(str(record.report))
+        self._least_expected = 0
         self._others = bands(_OTHER_BUDGETS, calibration)
         self._thresholds = [band.threshold for band in self._others]
         self.summary = Summary(
@@ -88,17 +89,23 @@ class Reporter:
             with suppress(Overtaken):
                 return self._finish(chosen, [], reports_seen)
 
-    def rescored(self, verdicts: list[Segment]) -> Summary:
+    def rescored(self, selection: Selection, verdicts: list[Segment]) -> Summary:
         """Report new verdicts, and commit them only with their report."""
+        self._note(selection)
         parts = align(self._session, VERDICTS.full, verdicts)
         chosen = self._session.map("choose-rows", _selected, parts, Selection(), self._thresholds, True)
         return self._finish(chosen, verdicts)
 
     def selected(self, selection: Selection) -> Summary:
+        self._note(selection)
         parts = stored_parts(self._session)
         return self._finish(
             self._session.map("choose-rows", _selected, parts, selection, self._thresholds, False), []
         )
+
+    def _note(self, selection: Selection) -> None:
+        self.summary.settings |= selection.given()
+        self._least_expected = len(set(selection.items)) or int(bool(selection.given()))
 
     def _finish(
         self, chosen: list[Chosen], verdicts: list[Segment], reports_seen: int | None = None
@@ -128,6 +135,8 @@ class Reporter:
             changes=tally.changed(),
             warnings=list(self.summary.warnings),
         )
+        if tally.verdicts.total() < self._least_expected:
+            summary.warnings.append("Some or all of the selection is not stored. Check how it is spelt.")
         if 2 * tally.verdicts[Verdict.UNKNOWN_WRITER] > tally.verdicts.total():
             summary.warnings += session.map("compare-keys", mostly_unknown, [entries])
         if self._page:
@@ -142,12 +151,18 @@ class Reporter:
 def _unreported(store: Store, part: Part, thresholds: list[float]) -> Chosen:
     listed, stored, marked = part.inputs
     items = store.read(VERDICTS, part.span, among=listed, columns=["item"])["item"].unique()
-    entries = current_for(items, store.read(VERDICTS, part.span, among=stored))
-    if lacking := entries["item"].null_count:
+    columns = ["erased", "verdict_id", "segment", *VERDICTS.identity, *VERDICTS.order]
+    known = current_for(items, store.read(VERDICTS, part.span, among=stored, columns=columns))
+    if lacking := known["item"].null_count:
         raise ParaphError(f"{lacking:,} listed items have no stored verdict. Run the scan again.")
     held = store.read(MARKS, part.span, among=marked, columns=["verdict_id"])["verdict_id"].combine_chunks()
-    fresh = entries.filter(pc.invert(pc.or_(entries["erased"], pc.is_in(entries["verdict_id"], held))))
-    return _chosen(store, fresh, thresholds, earlier=len(entries) - len(fresh), is_queue=True)
+    fresh = known.filter(pc.invert(pc.or_(known["erased"], pc.is_in(known["verdict_id"], held))))
+    # Most of the store is old news, so whole rows are read only where there are fresh ones.
+    names = set(fresh["segment"].unique().to_pylist())
+    whole = store.read(VERDICTS, part.span, among=[segment for segment in stored if segment.name in names])
+    return _chosen(
+        store, current_for(fresh["item"], whole), thresholds, len(known) - len(fresh), is_queue=True
+    )
 
 
 def _selected(

@@ -7,7 +7,7 @@ from paraph.ink.signature import Ink
 from paraph.judging.basis import load_basis
 from paraph.judging.features import features_of
 from paraph.judging.judge import Case, judge
-from paraph.stages.extract import ERASED, signatures_of
+from paraph.stages.extract import ERASED, claim_digest, signatures_of
 from paraph.stages.session import Session
 from paraph.stages.shuffle import merge, packs, rows_in
 from paraph.store.keys import digest, item_key, number
@@ -42,6 +42,7 @@ def erased(entry: Entry) -> Entry:
         source="",
         fingerprint=entry.fingerprint,
         image_sha256=entry.image_sha256,
+        gist=claim_digest(entry),
         listed=entry.listed,
         revision=entry.revision,
         run=entry.run,
@@ -75,11 +76,11 @@ def _judge(
     for case, (verdict, earlier_score) in zip(cases, before, strict=True):
         entry = case.entry
         entry.key, entry.run, entry.erased = item_key(entry.item), store.run, False
-        claim = (entry.writer, entry.account, entry.routing, entry.serial, entry.amount, entry.date)
-        gist = digest(entry.image_sha256, entry.page, entry.box, *claim, entry.verdict)
+        gist = digest(entry.image_sha256, claim_digest(entry), entry.verdict)
         if afresh or gist != entry.gist:
             # Overlapping scans arrive at the same number, so only one of them reports the item.
-            entry.gist, entry.verdict_id = gist, number(entry.verdict_id, gist, version.number, entry.budget)
+            entry.verdict_id = number(entry.item, entry.verdict_id, gist, version.number, entry.budget)
+            entry.gist = gist
             entry.previous_verdict, entry.previous_score = verdict or None, earlier_score
         rows.append(entry)
     return new_features + store.write(VERDICTS, rows, scratch=True)

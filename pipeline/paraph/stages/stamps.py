@@ -2,7 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
 
+from paraph.archive.accounts import routing_key
+from paraph.archive.items import Item
+from paraph.judging.mandates import Mandates
+from paraph.judging.stamps import is_stamped
 from paraph.stages.select import Selection, select
 from paraph.stages.session import Session
 from paraph.stages.shuffle import Part, align
@@ -33,14 +38,19 @@ def likely_stamps(session: Session) -> list[LikelyStamp]:
 
 def _count(store: Store, part: Part) -> list[LikelyStamp]:
     rule = Settings.of(store.snapshot).accounts
-    rows = store.read(VERDICTS, part.span, among=part.segments, columns=["writer", "account", "verdict"])
+    columns = ["writer", "account", "routing", "verdict"]
+    rows = store.read(VERDICTS, part.span, among=part.segments, columns=columns)
     fitting, copied = Counter[str](), Counter[str]()
-    for _, writer, account, verdict in zip(*rows.to_pydict().values(), strict=True):
-        name = writer or str(rule.key(account))
+    claimants = {}
+    for _, writer, account, routing, verdict in zip(*rows.to_pydict().values(), strict=True):
+        name = writer or ":".join(filter(None, [routing_key(routing or ""), rule.key(account)]))
+        claimants[name] = Item(item="", source="", writer=writer, account=account, routing=routing)
         fitting[name] += 1
         copied[name] += verdict == Verdict.COPIED
+    likely = [name for name in copied if copied[name] >= max(_LEAST_COPIES, _LEAST_SHARE * fitting[name])]
+    mandates = Mandates(store, rule, [claimants[name] for name in likely])
     return [
-        LikelyStamp(name, copies, fitting[name])
-        for name, copies in copied.items()
-        if copies >= max(_LEAST_COPIES, _LEAST_SHARE * fitting[name])
+        LikelyStamp(name, copied[name], fitting[name])
+        for name in likely
+        if not is_stamped(store, chain(*mandates.claim(claimants[name]).signatories.values()))
     ]

@@ -3,10 +3,13 @@
 import json
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from paraph.errors import Damaged, ParaphError
 from paraph.places import Place
@@ -14,7 +17,9 @@ from paraph.store.keys import digest
 
 FORMAT = 1
 SEGMENTS, SCRATCH = "segments", "scratch"
-_CHECKPOINT_EVERY = 16
+#: A checkpoint costs as much as there are segments, so a large workspace writes them more rarely.
+_LEAST_COMMITS_A_CHECKPOINT = 16
+_SEGMENTS_A_COMMIT = 2048
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,12 +81,25 @@ class Snapshot:
             name.removeprefix(prefix): fact for name, fact in self.facts.items() if name.startswith(prefix)
         }
 
-    def after(self, commit: dict[str, Any]) -> "Snapshot":
-        segments = self.segments | {segment["name"]: Segment(**segment) for segment in commit["add"]}
-        for name in commit["drop"]:
-            segments.pop(name, None)
-        facts = {name: fact for name, fact in (self.facts | commit["facts"]).items() if fact is not None}
-        return Snapshot(commit["number"], commit["id"], segments, facts)
+    @cached_property
+    def key_ranges(self) -> dict[str, NDArray[np.int64]]:
+        """By table, each segment's first and last key."""
+        return {
+            table: np.array([(s.first_key, s.last_key) for s in some])
+            for table, some in self.by_table.items()
+        }
+
+    def after(self, *commits: dict[str, Any]) -> "Snapshot":
+        if not commits:
+            return self
+        segments, facts = dict(self.segments), dict(self.facts)
+        for commit in commits:
+            segments |= {segment["name"]: Segment(**segment) for segment in commit["add"]}
+            for name in commit["drop"]:
+                segments.pop(name, None)
+            facts |= commit["facts"]
+        facts = {name: fact for name, fact in facts.items() if fact is not None}
+        return Snapshot(commits[-1]["number"], commits[-1]["id"], segments, facts)
 
 
 @dataclass(frozen=True)
@@ -94,9 +112,7 @@ class Log:
         if known is None or (self._read(self._place(known.number)) or {}).get("id") != known.commit_id:
             checkpoint = self._read(self._checkpoint)
             known = Snapshot().after(checkpoint) if checkpoint else Snapshot()
-        for commit in self.since(known.number):
-            known = known.after(commit)
-        return known
+        return known.after(*self.since(known.number))
 
     def since(self, number: int) -> Iterator[dict[str, Any]]:
         for following in count(number + 1):
@@ -119,7 +135,10 @@ class Log:
                 break
             snapshot = self.latest(snapshot)
         snapshot = snapshot.after(json.loads(json.dumps(commit)))
-        if snapshot.number % _CHECKPOINT_EVERY == 0:
+        every = max(
+            _LEAST_COMMITS_A_CHECKPOINT, 1 << (len(snapshot.segments) // _SEGMENTS_A_COMMIT).bit_length()
+        )
+        if snapshot.number % every == 0:
             everything = Change(list(snapshot.segments.values()), (), snapshot.facts)
             self._checkpoint.write(_sealed(_commit(snapshot.number, snapshot.commit_id, everything)))
         return snapshot
@@ -154,7 +173,7 @@ def _commit(number: int, commit_id: str, change: Change) -> dict[str, Any]:
         "format": FORMAT,
         "number": number,
         "id": commit_id,
-        "add": [asdict(segment) for segment in change.add],
+        "add": [{name: getattr(segment, name) for name in Segment.__slots__} for segment in change.add],
         "drop": list(change.drop),
         "facts": dict(change.facts),
     }

@@ -114,6 +114,8 @@ class Run:
                     raise Overtaken
                 if self.record.report and other.report == self.record.report:
                     raise ParaphError(f"Run {other.name} is writing its report to {other.report}.")
+            if self.record.report:  # another run may have finished there while this one waited
+                _check_unfinished(Place(self.record.report))
             self.record = replace(self.record, began=snapshot.number + 1)
             return Change(facts=self.record.fact())
 
@@ -177,9 +179,17 @@ def new_run(command: str, access: Access, archive: Place | None = None) -> RunRe
 def report_place(workspace: Place, run: str, wanted: Place | None) -> Place:
     """Where a run's report goes. `{run}` in a place stands for the run's name."""
     place = Place(wanted.url.replace("{run}", run)) if wanted else workspace / f"reports/{run}"
-    if (place / SUMMARY).exists():
-        raise ParaphError(f"{place} holds a finished report, which is never overwritten. Name another place.")
+    _check_unfinished(place)
+    if place.fs.isfile(place.path):
+        raise ParaphError(f"{place} is a file, and a report is a folder. Name another place.")
     return place
+
+
+def _check_unfinished(report: Place) -> None:
+    if (report / SUMMARY).exists():
+        raise ParaphError(
+            f"{report} holds a finished report, which is never overwritten. Name another place."
+        )
 
 
 @contextmanager

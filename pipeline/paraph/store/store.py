@@ -2,7 +2,6 @@
 
 import threading
 import uuid
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import xxhash
 from cachetools import LRUCache
+from numpy.typing import ArrayLike
 
 from paraph.errors import Damaged, ParaphError
 from paraph.ink.signature import Ink
@@ -64,7 +64,8 @@ class Store:
 
     def segments(self, table: Table[Any], where: Where = ALL_KEYS, tag: str | None = None) -> list[Segment]:
         every = self.snapshot.by_table.get(table.name, [])
-        return overlapping([segment for segment in every if tag in (None, segment.tag)], where)
+        near = _overlapping(every, self.snapshot.key_ranges.get(table.name, []), where)
+        return [segment for segment in near if tag in (None, segment.tag)]
 
     def read(
         self,
@@ -76,7 +77,10 @@ class Store:
         columns: Sequence[str] | None = None,
     ) -> pa.Table:
         """All rows with these keys, superseded ones too, from the committed segments or those `among`."""
-        segments = self.segments(table, where, tag) if among is None else overlapping(among, where)
+        if among is None:
+            segments = self.segments(table, where, tag)
+        else:
+            segments = _overlapping(among, [(s.first_key, s.last_key) for s in among], where)
         wanted = pa.array(sorted(where), pa.int64()) if isinstance(where, set) else None
         names = list(dict.fromkeys(["key", *(columns or schema_of(table.row).names)]))
 
@@ -188,12 +192,15 @@ def latest(table: Table[Any], rows: pa.Table) -> pa.Table:
     return rows.take(order.filter(last))
 
 
-def overlapping(segments: Sequence[Segment], where: Where) -> list[Segment]:
+def _overlapping(segments: Sequence[Segment], key_ranges: ArrayLike, where: Where) -> list[Segment]:
     """The segments that may hold these keys."""
+    first, last = np.asarray(key_ranges, np.int64).reshape(-1, 2).T
     if isinstance(where, range):
-        return [s for s in segments if s.first_key < where.stop and s.last_key >= where.start]
-    keys = [*sorted(where), ALL_KEYS.stop]
-    return [s for s in segments if keys[bisect_left(keys, s.first_key)] <= s.last_key]
+        near = (first < where.stop) & (last >= where.start)
+    else:
+        keys = np.array([*sorted(where), ALL_KEYS.stop])
+        near = keys[np.searchsorted(keys, first)] <= last
+    return [segments[index] for index in np.flatnonzero(near)]
 
 
 def _remembered(name: Place, load: Callable[[], Any]) -> Any:

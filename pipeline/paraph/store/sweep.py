@@ -1,7 +1,28 @@
 """Deleting the files that no run can still read or commit."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from typing import ParamSpec, TypeVar
+
+from paraph.errors import Damaged
 from paraph.store.log import SCRATCH, SEGMENTS, Log
 from paraph.store.runs import Run, open_runs
+
+Arguments = ParamSpec("Arguments")
+Value = TypeVar("Value")
+
+
+def without_lease(read: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
+    """For a quick reader that is no run: if a sweep takes a file from under it, it reads the new snapshot."""
+
+    @wraps(read)
+    def twice(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
+        with suppress(Damaged):
+            return read(*args, **kwargs)
+        return read(*args, **kwargs)
+
+    return twice
 
 
 def sweep(run: Run) -> tuple[int, int]:
