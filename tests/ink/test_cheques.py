@@ -32,6 +32,25 @@ def test_a_smudge_is_no_signature():
     assert find_signature(pixels).problem == "unsigned"
 
 
+@pytest.mark.parametrize("grain", [0.8, 1.5])
+def test_a_smudge_that_the_scanner_broke_up_is_no_signature(grain):
+    pixels = cheque(0, signed=False)[0].copy()
+    x0, y0, x1, _ = cheque(0)[1]
+    smudge = cv2.ellipse(np.zeros_like(pixels), ((x0 + x1) // 2, y0 + 30), (80, 28), 10, 0, 360, 1, -1)
+    noise = cv2.GaussianBlur(np.random.default_rng(0).normal(size=pixels.shape), (0, 0), grain)
+    pixels[(smudge > 0) & (noise > 0)] = 0
+    assert find_signature(pixels).problem == "unsigned"
+
+
+def test_a_cheque_worn_down_to_its_logo_and_a_few_crumbs_is_a_poor_image():
+    page = np.full((630, 1400), 255, np.uint8)
+    page[60:110, 70:120] = 0
+    page, _ = laid(page, cv2.resize(draw_signature(1, 0), (330, 120)), 950, 400)
+    page[560:563, 200:900:25] = 0
+    found = find_signature(page)
+    assert (found.problem, found.layout) == ("poor-image", "cheque") and "faint" in found.detail
+
+
 SCANS = {
     "upside down": {"degrees": 180},
     "on its side": {"degrees": 90},

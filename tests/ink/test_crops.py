@@ -70,11 +70,12 @@ def blank():
         (blank(), "unsigned", "no writing"),
         (np.random.default_rng(0).normal(220, 3, (200, 500)).astype(np.uint8), "unsigned", "no writing"),
         (cv2.ellipse(blank(), (250, 100), (70, 30), 20, 0, 360, 0, -1), "unsigned", "smudge"),
+        (printed(blank(), "SPECIMEN", (20, 140), 90), "unsigned", "typed"),
         (shaded(SIGNATURE, 232, 255), "poor-image", "faint"),
         (shaded(SIGNATURE, 0, 30), "poor-image", "dark"),
         (cv2.resize(SIGNATURE, (40, 16), interpolation=cv2.INTER_AREA), "poor-image", "coarse"),
     ],
-    ids=["blank", "grain", "smudge", "faint", "dark", "coarse"],
+    ids=["blank", "grain", "smudge", "typed", "faint", "dark", "coarse"],
 )
 def test_what_cannot_be_judged_says_why(pixels, problem, words):
     found = find_signature(pixels)

@@ -20,8 +20,6 @@ _CAPTION = 7
 _PAPER = 0.72
 #: A signature has a mark of at least this share of its size.
 _SCATTERED = 0.07
-#: Writing leaves gaps: a bold pen and its soft edges cover less of a signature's outline than this.
-_BLOT = 0.8
 
 
 def without_dust(ink: Pixels) -> Pixels:
@@ -91,8 +89,3 @@ def _count_rows(marks: Marks, index: Indices) -> int:
     if len(rows) == 2 and tops[rows[1]] - feet[rows[0]] < 0.7 * heights[rows].mean():
         return 1
     return max(1, len(rows))
-
-
-def is_blot(ink: Pixels, outline: Indices) -> bool:
-    """Whether the ink nearly fills its convex `outline`, as a smudge or a single dash does."""
-    return bool(cv2.countNonZero(ink) > _BLOT * cv2.contourArea(outline))

@@ -7,11 +7,12 @@ import numpy as np
 
 from paraph.errors import Unreadable
 from paraph.ink import levels
-from paraph.ink.crop import is_blot, is_on_a_form, why_not_one_signature, without_dust
+from paraph.ink.crop import is_on_a_form, why_not_one_signature, without_dust
 from paraph.ink.field import SEARCHED, ChequeField, Field
 from paraph.ink.form import lift_signature
+from paraph.ink.lookalikes import is_blot, is_faded_cheque, is_mottled, is_typed
 from paraph.ink.marks import hull_of
-from paraph.ink.page import FAINTEST_PRINT, Page, survey
+from paraph.ink.page import FADED, FAINTEST_PRINT, Page, survey
 from paraph.ink.pose import Pose
 from paraph.ink.signature import Finding, Ink, Layout
 from paraph.ink.trace import Step, Trace
@@ -69,8 +70,12 @@ def _search(
         return _from_box(grey, page, box or page.in_source(grey.box, region or (0, 0, 1, 1)), trace)
     if page.flaw:
         return Finding(page.layout, problem="poor-image", detail=page.flaw)
+    if page.layout == "crop" and is_faded_cheque(page.marks):
+        return Finding("cheque", problem="poor-image", detail=FADED)
     if reason := _NOT_A_CHEQUE if page.layout == "other" else why_not_one_signature(grey.pixels, page.marks):
         return Finding("other", problem="poor-image", detail=_NEITHER.format(reason))
+    if is_typed(page.marks):
+        return Finding("crop", problem="unsigned", detail="the image holds typed words, but no handwriting")
     if is_on_a_form(page.marks):
         return _from_box(grey, page, grey.box, trace)
     return _from_crop(grey, page, trace)
@@ -144,7 +149,7 @@ def _finding(layout: Layout, dark: View, trace: Trace, if_blank: str) -> Finding
     if not pen or side < _SPECK:
         return Finding(layout, problem="unsigned", detail=if_blank)
     outline = hull_of(ink.pixels)
-    if is_blot(ink.pixels, outline):
+    if is_blot(ink.pixels, outline) or (layout == "cheque" and is_mottled(ink.pixels, outline)):
         return Finding(layout, problem="unsigned", detail="there is a smudge, but no writing")
     if pen < FAINTEST_PRINT:
         return Finding(layout, problem="poor-image", detail="the signature is too faint to judge")

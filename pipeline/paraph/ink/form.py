@@ -16,6 +16,9 @@ from paraph.ink.rules import without_rules
 from paraph.ink.trace import Step, Trace
 from paraph.types import Box, Pixels
 
+#: No hand keeps to a baseline for this many heights of its letters.
+_LONGEST_NEAT = 8.5
+
 
 def lift_signature(dark: Pixels, field: Field, trace: Trace) -> Pixels:
     """The darkness of the signature alone. It is all 0 if the field holds none."""
@@ -68,4 +71,5 @@ def _is_neat_writing(line: Line, body: Box, pen: float) -> bool:
     """Whether a doubtful line of print is in the signature's pen, and level with its letters."""
     x0, y0, x1, y1 = line.box
     is_amid = body.y0 <= (y0 + y1) / 2 <= body.y1 and x1 >= body.x0 - (y1 - y0) and x0 <= body.x1 + (y1 - y0)
-    return len(line.glyphs) <= 3 and is_amid and line.stroke >= 0.85 * pen
+    is_doubtful = len(line.glyphs) <= 3 and x1 - x0 < _LONGEST_NEAT * (y1 - y0)
+    return is_doubtful and is_amid and line.stroke >= 0.85 * pen

@@ -3,7 +3,6 @@
 from statistics import fmean
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from paraph.ink.marks import Indices, Marks, groups_of, is_covered, level_stretches, runs_of, transposed
@@ -21,6 +20,8 @@ _ALIGNED = 1.3
 _STRIP = 5
 #: The least length of a band of print, and its greatest height.
 _SHORTEST_BAND, _TALLEST_BAND = 40, 28
+#: A band this many times as long as high may end less sharply, as where a signature lies over it.
+_STEADY = 7
 
 
 class Line(NamedTuple):
@@ -102,14 +103,16 @@ def _band(mask: Pixels, around: Box) -> Line | None:
     """The line of print whose baseline is about five rows from the bottom of `around`, if there is one."""
     x0, y0, x1, y1 = around
     ink = mask[y0:y1, x0:x1]
-    share = (cv2.reduce(ink, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel() / (255 * (x1 - x0))).tolist()
-    fall = [above - below for above, below in zip(share, share[2:], strict=False)]
-    foot = max(range(_TALLEST_BAND - 2, _TALLEST_BAND + 1), key=fall.__getitem__)
-    top = fall.index(min(fall[: foot - 5])) + 1
+    profile = ink.sum(axis=1, dtype=np.uint32) / (255 * (x1 - x0))
+    share, fall = profile.tolist(), profile[:-2] - profile[2:]
+    foot = _TALLEST_BAND - 2 + int(fall[_TALLEST_BAND - 2 : _TALLEST_BAND + 1].argmax())
+    top = int(fall[: foot - 5].argmin()) + 1
     height = foot + 2 - top
     # A tall band is the size of neat handwriting, so it has more to show.
     is_tall = height >= 15
     sharpness, length, overflow = (0.52, 5, 0.08) if is_tall else (0.42, 4.5, 0.2)
+    if height < _TALL and x1 - x0 >= _STEADY * height:
+        sharpness = 0.38
     is_sharp = max(share[foot - 1 : foot + 2]) - share[foot + 3] >= sharpness and -fall[top - 1] >= 0.22
     is_filled = min(share[top + 1 : foot]) >= 0.22 and fmean(share[foot + 3 :]) <= overflow
     if not (is_sharp and is_filled and x1 - x0 >= length * height):

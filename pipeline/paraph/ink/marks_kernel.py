@@ -26,7 +26,7 @@ def list_runs(bits: NDArray[np.int64], runs: Table) -> int:
             while changes:
                 run = ends >> 1
                 if run < runs.shape[1]:
-                    bit = trailing_zeros(changes)  # type: ignore[call-arg]
+                    bit: int = trailing_zeros(changes)  # type: ignore[call-arg]
                     runs[0, run], runs[1 + (ends & 1), run] = row, 64 * at + bit
                 ends += 1
                 changes &= changes - 1

@@ -8,21 +8,31 @@ import numpy as np
 
 from paraph.ink import levels
 from paraph.ink.marks import Marks, hull_of
-from paraph.ink.pose import COARSEST_WIDTH, FEWEST_GLYPHS, NARROWEST_SHAPE, Pose, could_be_printed, pose_of
+from paraph.ink.pose import (
+    CHEQUE_SHAPES,
+    COARSEST_WIDTH,
+    FEWEST_GLYPHS,
+    NARROWEST_SHAPE,
+    Pose,
+    could_be_printed,
+    pose_of,
+)
 from paraph.ink.signature import Layout
 from paraph.ink.view import Region, View, moved, share_of, turn
 from paraph.types import Box, Pixels
 
 #: Larger images are reduced for the first look, a cheque to about 200 dpi.
 _LONGEST, _REDUCED = 1800, 1600
-#: Width over height. A narrower sheet must show this many digits of a code line.
-_CHEQUE_SHAPES, _CODE_DIGITS = (1.8, 3.6), 12
+#: A sheet narrower than usual cheques must show this many digits of a code line.
+_CODE_DIGITS = 12
 
 #: The grey of the paper, and the darkness of the print on it, of 255.
 _DARKEST_PAPER, FAINTEST_PRINT = 50, 40
 #: Shares of the sheet under ink.
 _MOST_INK, _LEAST_INK = 0.4, 0.01
 _MOST_MARKS = 12_000
+
+FADED = "the cheque is too faint: even its print hardly shows"
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +69,7 @@ def survey(grey: View, layout: Layout | None = None) -> Page:
     page = _look(grey, layout)
     if layout != "crop" and len(page.marks) > 2 * FEWEST_GLYPHS:
         x0, y0, x1, y1 = page.marks.box(page.marks.area >= 0.5 * page.marks.area.mean())
-        if y1 - y0 > _CHEQUE_SHAPES[0] * (x1 - x0):
+        if y1 - y0 > CHEQUE_SHAPES[0] * (x1 - x0):
             turned = _look(grey.on_its_side(), layout)
             if turned.layout == "cheque":
                 page, grey = turned, grey.on_its_side()
@@ -87,8 +97,8 @@ def _look(grey: View, layout: Layout | None) -> Page:
     pose = pose_of(ink, marks) if layout or could_be_printed(marks) else None
     if pose is None or (layout is None and not pose.is_printed):
         return replace(page, layout="crop")
-    narrowest = NARROWEST_SHAPE if pose.code_digits >= _CODE_DIGITS else _CHEQUE_SHAPES[0]
-    if layout or narrowest <= pose.width / pose.height <= _CHEQUE_SHAPES[1]:
+    narrowest = NARROWEST_SHAPE if pose.code_digits >= _CODE_DIGITS else CHEQUE_SHAPES[0]
+    if layout or narrowest <= pose.width / pose.height <= CHEQUE_SHAPES[1]:
         return replace(page, layout="cheque", pose=pose, flaw=_too_weak(marks, pose))
     return replace(page, pose=pose)
 
@@ -133,5 +143,5 @@ def _too_weak(marks: Marks, pose: Pose) -> str:
         return f"the cheque is too coarse: {pose.width:.0f} pixels wide, where {COARSEST_WIDTH} are needed"
     ink = marks.area[marks.darkest >= FAINTEST_PRINT].sum() / (pose.width * pose.height)
     if ink < _LEAST_INK:
-        return "the cheque is too faint: even its print hardly shows"
+        return FADED
     return ""

@@ -17,6 +17,8 @@ from paraph.types import Floats, Pixels
 _STEEPEST = math.tan(math.radians(10))
 #: How finely a page is sampled.
 _COLUMNS, _MOST_POINTS = 230, 5000
+#: The width over height of usual cheques.
+CHEQUE_SHAPES = 1.8, 3.6
 #: The least width over height of any cheque.
 NARROWEST_SHAPE = 1.5
 #: The margins of a cheque around its print, as shares of the print's width and height.
@@ -93,7 +95,7 @@ def pose_of(ink: Pixels, marks: Marks) -> Pose:
         angle, upright = angle + math.pi, inverted
 
     # The crumbs of a pencil stroke line up too, but only the glyphs of a coarse cheque are as small.
-    is_coarse = 1.8 * height < width < COARSEST_WIDTH
+    is_coarse = CHEQUE_SHAPES[0] * height < width < COARSEST_WIDTH
     feet = np.sort(marks.y1[upright.glyphs[marks.height[upright.glyphs] >= (0 if is_coarse else _CRUMB)]])
     is_printed = len(feet) >= FEWEST_GLYPHS and feet[-2] - feet[1] >= _SPREAD * height
     return Pose((x_middle, y_middle), width, height, angle, bool(is_printed), upright.code_digits)
