@@ -74,7 +74,7 @@ def _shown(store: Store, rows: list[Reference]) -> list[ShownReference]:
         for row in stored
         if (row.writer, row.item, row.content) in wanted and row.outcome in (USED, "repeated")
     ]
-    pictures = {}
+    pictures: dict[tuple[str, str], bytes] = {}
     for start in range(0, len(inked), _INKS_AT_ONCE):
         some = inked[start : start + _INKS_AT_ONCE]
         pictures |= {

@@ -200,7 +200,7 @@ def _overlapping(segments: Sequence[Segment], key_ranges: ArrayLike, where: Wher
     else:
         keys = np.array([*sorted(where), ALL_KEYS.stop])
         near = keys[np.searchsorted(keys, first)] <= last
-    return [segments[index] for index in np.flatnonzero(near)]
+    return [segments[index] for index in np.flatnonzero(near).tolist()]
 
 
 def _remembered(name: Place, load: Callable[[], Any]) -> Any:
