@@ -115,7 +115,7 @@ def test_a_copy_is_shown_beside_its_original(browse, cards):
 def test_keys_move_and_mark_and_marks_survive_a_reload(page):
     press(page, "k j ArrowDown ArrowUp")
     assert chosen(page) == ["7"]
-    page.fill("#reviewer", "Dana")
+    page.fill("#reviewer", "desk-1")
     press(page, "Enter k n")
     page.keyboard.type("fudged; jagged")
     press(page, "Enter f g")
@@ -126,7 +126,7 @@ def test_keys_move_and_mark_and_marks_survive_a_reload(page):
     first, second = exported(page)
     time = datetime.datetime.fromisoformat(first.pop("time"))
     assert abs(datetime.datetime.now(datetime.UTC) - time) < datetime.timedelta(minutes=5)
-    assert first == {"item": "007", "decision": "forged", "reviewer": "Dana", "note": "fudged; jagged"}
+    assert first == {"item": "007", "decision": "forged", "reviewer": "desk-1", "note": "fudged; jagged"}
     assert (second["item"], second["decision"], second["note"]) == ("7", "genuine", "")
     expect(page.locator("#tally")).to_have_text("2 of 4 marked")
 
