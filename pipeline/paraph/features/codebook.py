@@ -71,7 +71,7 @@ def cluster(points: Reals, count: int) -> Reals:
         nearest = (points @ centres.T - np.einsum("ij,ij->i", centres, centres) / 2).argmax(axis=1)
         order = np.argsort(nearest, kind="stable")
         _, starts, sizes = np.unique(nearest[order], return_index=True, return_counts=True)
-        centres = np.add.reduceat(points[order], starts) / sizes[:, None].astype(np.float32)
+        centres = np.divide(np.add.reduceat(points[order], starts), sizes[:, None], dtype=np.float32)
     return centres
 
 

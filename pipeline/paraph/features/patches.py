@@ -1,4 +1,4 @@
-"""Local descriptors: how the strokes run, swell and thin in a grid of cells around points of the pen's path."""
+"""Local descriptors: how the strokes run, swell and thin in a grid of cells around points on their path."""
 
 import cv2
 import numpy as np

@@ -57,7 +57,8 @@ def portray(vocabulary: Arrays, ink: Ink) -> Arrays:
 
     `patches` (160, 43) int8: each one's place, its shape and its rarity.
     `shape` int8: the parts in `SHAPE`, none of which depends much on the pen.
-    `pen` int8: the parts in `PEN`, at the scan's own resolution. Empty for a cheque: its grain is the scanner's.
+    `pen` int8: the parts in `PEN`, at the scan's own resolution. A cheque has none: its grain is the
+    scanner's.
     `gauges` (3,) float16: the columns `BOLDNESS`, `ZOOM` and `SHADED`.
     """
     mask = written(resample(ink.pixels))
@@ -103,4 +104,4 @@ def _radon_angles(strokes: Strokes) -> Reals:
     counts = line_histogram(lines, _RADON_WINDOW, _RADON_STEP).sum(axis=0)
     bins = counts.reshape(_RADON_BINS, ANGLES // _RADON_BINS).sum(axis=1)
     bins = 2 * bins + np.roll(bins, 1) + np.roll(bins, -1)
-    return np.sqrt(bins / max(bins.sum(), 1), dtype=np.float32)
+    return np.asarray(np.sqrt(bins / max(bins.sum(), 1)), np.float32)

@@ -44,7 +44,7 @@ def resample(ink: Pixels, scale: float | None = None) -> Pixels:
     size = max(1, round(ink.shape[1] * scale)), max(1, round(ink.shape[0] * scale))
     if scale < 0.8:
         ink = np.asarray(cv2.GaussianBlur(ink, (0, 0), 0.4 / scale), np.uint8)
-    sized = cv2.copyMakeBorder(cv2.resize(ink, size), *[_MARGIN] * 4, cv2.BORDER_CONSTANT)
+    sized = cv2.copyMakeBorder(cv2.resize(ink, size), _MARGIN, _MARGIN, _MARGIN, _MARGIN, cv2.BORDER_CONSTANT)
     return np.asarray(cv2.GaussianBlur(sized, (5, 5), 0.8), np.uint8)
 
 

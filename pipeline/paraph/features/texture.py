@@ -45,7 +45,7 @@ def covariances(image: Pixels) -> Reals:
         points = np.full(_COLUMNS, len(image) // 2 * width + width // 2)
     measures = np.empty((len(_STEPS), len(points), _MEASURES), np.float32)
     for step, filled in zip(_STEPS, measures, strict=True):
-        smooth = image if step == 1 else cv2.GaussianBlur(image, (0, 0), 0.7 * step)
+        smooth = image if step == 1 else np.asarray(cv2.GaussianBlur(image, (0, 0), 0.7 * step), np.uint8)
         differentiate(smooth.ravel(), points, step, step * width, filled)
     y, x = np.divmod(points.astype(np.int32), width)
     places = np.stack([x / (x.std() + 1), y / (y.std() + 1)], axis=1, dtype=np.float32)

@@ -8,13 +8,16 @@ from paraph.compiled import kernel
 from paraph.features.strokes_kernel import Indices, Reals
 from paraph.types import Pixels
 
+#: Strength above which a pixel is in the core of a stroke. Such pixels are counted apart.
+_CORE = 170
+
 
 @kernel
 def count_patterns(image: Pixels, points: Indices, steps: Indices, counts: Reals) -> None:
-    """Count in `counts` (radii, 512) which of the `steps` (radii, 8) from each point are no lighter than it."""
+    """Count in `counts` (radii, 512) which of the `steps` (radii, 8) from each point are as dark as it."""
     for at in points:
         for radius in range(len(steps)):
-            code = 1 if image[at] > 170 else 0
+            code = 1 if image[at] > _CORE else 0
             for step in range(8):
                 code = 2 * code + (image[at + steps[radius, step]] >= image[at])
             counts[radius, code] += 1

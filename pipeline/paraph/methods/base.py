@@ -27,8 +27,8 @@ class Method(ABC):
     least_writers: ClassVar[int] = 16
     #: How many simulated rescans of each reference a `Specimen` holds.
     rescans: ClassVar[int] = 0
-    #: Genuine signatures' raw scores are about standard normal, for any number of references. Calibration then
-    #: starts from that, which matters where writers have too few references to hold any out.
+    #: Genuine signatures' raw scores are about standard normal, for any number of references. Calibration
+    #: then starts from that, which matters where writers have too few references to hold any out.
     standardised: ClassVar[bool] = False
     #: A raw score above this passes, whatever the budget, and raw scores are reported as they are.
     fixed_threshold: ClassVar[float | None] = None

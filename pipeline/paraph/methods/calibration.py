@@ -1,8 +1,8 @@
 """From raw scores to one scale, on which the review budget alone sets the threshold.
 
 The sample writers' references are held out in turn and scored, as they are and as rescans. That shows where
-genuine signatures lie, for crops and for cheques, and how that moves with the number of references. A reported
-score is the distance from there, in standard deviations.
+genuine signatures lie, for crops and for cheques, and how that moves with the number of references. A
+reported score is the distance from there, in standard deviations.
 """
 
 import math
@@ -21,16 +21,13 @@ from paraph.types import Arrays, Floats
 DEFAULT_BUDGET = 3.0
 MOST_BUDGET = 50.0
 
-#: Later signatures lie this many deviations below references of one sitting: on crops, and on cheques, where
-#: the removal of print also takes its toll.
-_DRIFT = (0.0, 0.0)
-#: Each factor of e in signatories costs this many deviations, over which strangers' passes fall by that factor.
+#: Each factor of e in signatories costs this many deviations, which cut strangers' passes by that factor.
 _RIVALRY = 0.4
 #: What is known beforehand weighs as much as this many held-out references.
-_PRIOR_WEIGHT = 8.0
+_PRIOR_WEIGHT = 12.0
 #: A held-out reference counts as no further out than this many deviations: it may be in another hand.
 _FURTHEST = 4.0
-#: With nothing held out, genuine signatures are taken to lie this many of the strangers' deviations above them.
+#: With nothing held out, genuine scores are taken to lie this many of strangers' deviations above theirs.
 _ASSUMED_GAP = 4.0
 _MAD_TO_DEVIATION = 1.4826
 
@@ -67,7 +64,7 @@ def trial(
 
 
 def _splits(specimens: Sequence[Specimen]) -> Iterator[tuple[list[Specimen], list[Specimen]]]:
-    """References to train on and to hold out: one, three, and twice as many as can be spared."""
+    """References to train on and to hold out. It trains on one, on three, and on either end of them all."""
     most = max(1, len(specimens) * 3 // 4)
     for count in sorted({1, min(3, most), most}):
         yield list(specimens[:count]), list(specimens[count : count + 4])
@@ -149,7 +146,7 @@ def deviations(calibration: Arrays, raw: Floats, references: int, from_cheque: N
     """How far each raw score lies above the typical genuine one, in standard deviations."""
     kind = from_cheque.astype(np.intp)
     centre, variance = (_at(calibration[name], references)[kind] for name in ("centre", "variance"))
-    scores: Floats = (raw - centre) / np.sqrt(variance) + np.take(_DRIFT, kind)
+    scores: Floats = (raw - centre) / np.sqrt(variance)
     return scores
 
 
@@ -164,7 +161,7 @@ def standardise(
 ) -> Floats:
     """The reported scores: about standard normal for genuine signatures, and lower for forgeries.
 
-    An account's best score is that of any of its `signatories`, so each of theirs is lowered to make up for it.
+    An account gets the best score of its `signatories`, so each of theirs is lowered to make up for that.
     """
     if "fixed_threshold" in calibration:
         return raw

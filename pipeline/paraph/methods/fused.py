@@ -71,19 +71,19 @@ class Fused(Method):
             **self._shape_machine.train(cohort, _shapes(specimens), seat),
             **_PEN_MACHINE.train(cohort, _pens(specimens), seat),
             "zooms": _zooms(specimens),
-            "facts": np.array([fold_of(seat), len(specimens), steadiness]),
+            "facts": np.array([fold_of(seat), len(specimens), steadiness, fused_patches.novelty(patches)]),
         }
 
     def score(self, cohort: Arrays, model: Arrays, features: Sequence[Arrays]) -> Floats:
-        multipliers = Opinions(self.patches, self.hmm, self.shape, self.pen, self.patches, 1)
+        multipliers = Opinions(self.patches, self.hmm, self.shape, self.pen, self.patches, self.patches, 1)
         references = int(model["facts"][1])
         return np.array(
             [fuse(one, references, multipliers) for one in self.opinions(cohort, model, features)]
         )
 
     def opinions(self, cohort: Arrays, model: Arrays, features: Sequence[Arrays]) -> Iterator[Opinions]:
-        """On one signature at a time, since a matrix product rounds differently with the size of the batch."""
-        fold, _, steadiness = model["facts"]
+        """One signature at a time: a matrix product rounds differently with the size of the batch."""
+        fold, _, steadiness, novelty = model["facts"]
         prototypes, shape, pen = (model[name].astype(np.float32) for name in ("prototypes", "shape", "pen"))
         emissions = model["emissions"].astype(np.float64)
         for one in features:
@@ -95,6 +95,7 @@ class Fused(Method):
                 shape=self._shape_machine.decide(cohort, shape, one["shape"], int(fold)),
                 pen=_PEN_MACHINE.decide(cohort, pen, one["pen"], int(fold)) if scanned_alike else math.nan,
                 steadiness=steadiness,
+                novelty=novelty,
                 boldness=gauges[BOLDNESS],
             )
 

@@ -55,12 +55,21 @@ def steadiness(written: Sequence[Patches], rescanned: Sequence[Patches]) -> floa
     return float(np.mean(ratios))
 
 
+def novelty(views: Sequence[Patches]) -> float:
+    """How far a writer's patches lie from anyone's, as a mean log."""
+    return float(_log_rarity(np.concatenate(views)).mean())
+
+
+def _log_rarity(patches: Patches) -> Floats:
+    return np.asarray(np.log1p(patches[:, -1] * (RARITY_STEP / _NEAR)))
+
+
 def _nearest(prototypes: Reals, patches: Patches) -> Reals:
     return np.asarray(codebook.squared_distances(prototypes, patches[:, :-1].astype(np.float32)).min(axis=0))
 
 
 def _log_ratio(distances: Reals, patches: Patches) -> float:
-    ratios = _RARITY * np.log1p(patches[:, -1] * (RARITY_STEP / _NEAR)) - np.log1p(distances / _NEAR)
+    ratios = _RARITY * _log_rarity(patches) - np.log1p(distances / _NEAR)
     return float(np.sort(ratios)[int(_IGNORED * len(ratios)) :].mean())
 
 
@@ -87,4 +96,5 @@ def _frames(patches: Patches) -> Floats:
     table = np.hstack([ordered, ordered[:, 1:] * (0.7 * heights / (heights.std() + 1e-3))])
     halves = table.reshape(-1, _PATCHES_IN_FRAME // 2, table.shape[1]).sum(axis=1)
     frames: Floats = halves[1:] + halves[:-1]
-    return frames * (_FRAME_LENGTH / np.sqrt(np.einsum("ij,ij->i", frames, frames) + 1e-9))[:, None]
+    frames *= (_FRAME_LENGTH / np.sqrt(np.einsum("ij,ij->i", frames, frames) + 1e-9))[:, None]
+    return frames

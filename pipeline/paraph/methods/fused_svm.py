@@ -70,7 +70,7 @@ class Machine:
 
     def embed(self, cohort: Arrays, vectors: Vectors, fold: int) -> Reals:
         """Unit vectors (n, d): centred, damped, and with each part as long as its weight says."""
-        embedded: Reals = vectors - cohort[f"{self.name}_centre"]
+        embedded: Reals = np.subtract(vectors, cohort[f"{self.name}_centre"], dtype=np.float32)
         for name, part in zip(self.lengths, self._parts(), strict=True):
             damper, values = cohort[f"{self.name}_dampers"][fold, :, part], embedded[:, part]
             values -= values @ damper.T @ damper

@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paraph.types import Floats
-
 
 class Opinions(NamedTuple):
     """What is known about one signature and its claimed writer; or a number that goes with each of those."""
@@ -18,36 +16,45 @@ class Opinions(NamedTuple):
     pen: float
     #: Of the references: a steady hand is held to a higher mark.
     steadiness: float
+    #: Of the references: where the cohort has seen nothing like them, such as their script, any signature in
+    #: that script would look like the writer's.
+    novelty: float
     #: Of the signature: a bold pen fills loops and joins strokes, which is not the writer's doing.
     boldness: float
 
 
-#: A genuine signature typically gets `_TYPICAL - _SHORTFALL / sqrt(references)`.
-_TYPICAL = Opinions(patches=0.2, hmm=-0.257, shape=1.17, pen=0.9, steadiness=-0.13, boldness=-2.3)
-_SHORTFALL = Opinions(patches=0.565, hmm=0.145, shape=1.0, pen=0.66, steadiness=0.39, boldness=0)
-#: Scaled so that genuine signatures have a standard deviation near 1.
-_WITH_PEN = Opinions(patches=6.4, hmm=3.0, shape=0.1, pen=4.0, steadiness=-6.8, boldness=0)
-_WITHOUT_PEN = Opinions(patches=9.0, hmm=4.0, shape=0.9, pen=0, steadiness=-8.4, boldness=0.7)
-#: No pen is excused more than one of this boldness, nor held to more than one of that.
-_BOLDEST, _FINEST = -1.7, -3.1
+_TABLE = np.array(
+    [
+        # A genuine signature typically gets `typical - shortfall / sqrt(references)`. The weights apply with
+        # and without the pen's opinion, and give genuine signatures a standard deviation near 1.
+        # typical, shortfall, with, without, least, most
+        [0.2, 0.565, 6.4, 9.0, -math.inf, math.inf],  # patches
+        [-0.257, 0.145, 3.0, 4.0, -math.inf, math.inf],  # hmm
+        [1.17, 1.0, 0.1, 0.9, -math.inf, math.inf],  # shape
+        [0.9, 0.66, 4.0, 0.0, -math.inf, math.inf],  # pen
+        [-0.13, 0.39, -6.8, -8.4, -math.inf, math.inf],  # steadiness
+        [2.17, 0.0, -17.0, -17.0, 2.17, 2.4],  # novelty
+        [-2.3, 0.0, 0.0, 0.7, -3.1, -1.7],  # boldness
+    ]
+)
+_TYPICAL, _SHORTFALL, _WITH_PEN, _WITHOUT_PEN, _LEAST, _MOST = _TABLE.T
 
 
 def fuse(opinions: Opinions, references: int, multipliers: Opinions) -> float:
     """A score that is about standard normal for genuine signatures."""
-    bounded = opinions._replace(boldness=min(max(opinions.boldness, _FINEST), _BOLDEST))
-    surprises = np.subtract(bounded, _TYPICAL) + np.divide(_SHORTFALL, math.sqrt(references))
+    surprises = np.clip(opinions, _LEAST, _MOST) - (_TYPICAL - _SHORTFALL / math.sqrt(references))
     weights = _WITH_PEN if multipliers.pen and not math.isnan(opinions.pen) else _WITHOUT_PEN
-    terms: Floats = surprises * weights * _trust(references) * multipliers
-    return float(np.nansum(terms))
+    return float(np.nansum(surprises * weights * _trust(references) * multipliers))
 
 
 def _trust(references: int) -> Opinions:
-    """Few references say little about how a hand varies. The order of the strokes then counts for more."""
+    """Few references say little about how a hand varies. Stroke order and novelty then count for more."""
     return Opinions(
         patches=references / (references + 0.5),
         hmm=1 / references,
         shape=1,
         pen=references / (references + 1.5),
         steadiness=(references - 1) / (references + 2),
+        novelty=0.4 + 0.85 / math.sqrt(references),
         boldness=1,
     )
