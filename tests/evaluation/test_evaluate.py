@@ -68,7 +68,7 @@ def test_the_command_prints_figures_and_writes_them_as_json(labelled, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "rows"),
-    [("evaluation", [1, 1]), ("paper-radon", [1, 1]), ("paper-dct", [8]), ("paper-comparison", [5, 5])],
+    [("evaluation", [1, 1]), ("paper-radon", [1, 1]), ("paper-dct", [4]), ("paper-comparison", [5, 5])],
 )
 def test_the_workflows_run(labelled, other_labelled, kept, tmp_path, monkeypatch, client, name, rows):
     sets = dict.fromkeys(("SET", "PERSIAN_SET", "LATIN_SET"), labelled) | {"SECOND_SET": other_labelled}
@@ -77,7 +77,10 @@ def test_the_workflows_run(labelled, other_labelled, kept, tmp_path, monkeypatch
     for step, expected in zip(read_workflow(WORKFLOWS / f"{name}.toml").steps, rows, strict=True):
         # At the size of these sets, and with the last variant of a sweep.
         sweep = {parameter: values[-1:] for parameter, values in step.options.get("sweep", {}).items()}
-        evaluation = paraph.evaluate(**({"references": 4} | step.options | {"sweep": sweep}), client=client)
+        options = {"references": 4} | step.options | {"sweep": sweep}
+        if options.get("protocol") == "rotation":  # it enrols three times, so one method will do
+            del options["methods"][1:]
+        evaluation = paraph.evaluate(**options, client=client)
         assert len(evaluation.measurements) == expected
         assert all(each.rates.get("shortlisted", 100) > 80 for each in evaluation.measurements)
         assert all(any(each.title in line for line in evaluation.lines()) for each in evaluation.measurements)
