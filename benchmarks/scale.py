@@ -1,6 +1,5 @@
 """Ten times the writers and ten times the items: time for each, memory, and the scheduler's load."""
 
-import shutil
 import statistics
 import threading
 from contextlib import contextmanager
@@ -15,6 +14,8 @@ import paraph
 from paraph.synthetic.signatures import draw_signature
 
 REFERENCES = 2
+#: A tenth of the size, then all of it.
+SHARES = (10, 1)
 
 
 @dataclass
@@ -28,14 +29,26 @@ class Peaks:
 
 
 def rows(folder, options):
+    generate(folder, options)
+    yield from measure(folder, options)
+
+
+def generate(folder, options):
+    takes = range(REFERENCES + options.items // options.writers)
+    with cluster(2) as client:
+        for share in SHARES:
+            _write(client, folder / f"references-{share}", options.writers // share, takes[:REFERENCES])
+            _write(client, folder / f"archive-{share}", options.writers // share, takes[REFERENCES:])
+
+
+def measure(folder, options):
     each = {}
-    for share in (10, 1):
+    for share in SHARES:
         writers, items = options.writers // share, options.items // share
         workspace, references, archive = (
             folder / f"{name}-{share}" for name in ("workspace", "references", "archive")
         )
         with cluster(2) as client:
-            _generate(client, references, writers, range(REFERENCES))
             with _watched(client) as peaks:
                 each["writer", share] = seconds(paraph.enrol, workspace, references, client=client) / writers
             yield (
@@ -43,21 +56,18 @@ def rows(folder, options):
                 f"{each['writer', share] * 1000:.1f} ms a writer; {peaks}",
                 "under 1 GB",
             )
-            _generate(client, archive, writers, range(REFERENCES, REFERENCES + items // writers))
-            if share == 1:
-                yield from _one_image(workspace, archive, writers)
             with _watched(client) as peaks:
                 first = seconds(paraph.scan, workspace, archive, client=client)
             each["item", share] = first / items
             yield f"`scan`, {items:,} items", f"{first / items * 1000:.2f} ms an item; {peaks}", "under 1 GB"
             again = seconds(paraph.scan, workspace, archive, client=client)
             yield f"`scan`, {items:,} items with nothing new", f"{again / first:.1%} of the first", "2%"
+            rescoring = seconds(paraph.rescore, workspace, client=client)
+            yield f"`rescore`, {items:,} items, against `scan`", first / rescoring, "10 times"
             if share == 1:
+                yield from _one_image(workspace, archive, writers)
                 yield "`status`, as a command", f"{command_seconds('status', workspace):.1f} s", ""
-                tasks = range(2000)
-                taken = seconds(lambda: client.gather(client.map(abs, tasks)))  # noqa: B023
-                yield "The scheduler's time a task", f"{taken / len(tasks) * 1000:.1f} ms", ""
-        shutil.rmtree(archive)
+                yield "The scheduler's time a task", f"{_seconds_a_task(client) * 1000:.1f} ms", ""
     for unit in ("writer", "item"):
         yield (
             f"Growth of the time for each {unit}",
@@ -89,7 +99,11 @@ def _one_image(workspace, archive, writers):
     )
 
 
-def _generate(client, folder, writers, takes):
+def _seconds_a_task(client, tasks=2000):
+    return seconds(lambda: client.gather(client.map(abs, range(tasks)))) / tasks
+
+
+def _write(client, folder, writers, takes):
     def write(some):
         for writer in some:
             (folder / str(writer)).mkdir(parents=True)

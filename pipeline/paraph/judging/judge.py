@@ -132,7 +132,7 @@ def _fits(
 
 def _likeness(entry: Entry, writer: Enrolled) -> str:
     count = writer.row.references
-    theirs = f"writer {writer.row.writer}'s {f'{count} references' if count > 1 else 'one reference'}"
+    theirs = f"the {f'{count} references' if count > 1 else 'one reference'} of {writer.row.writer}"
     if entry.verdict == Verdict.MATCH:
         return f"The signature is like {theirs}."
     if entry.signatories > 1:
