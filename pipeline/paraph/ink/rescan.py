@@ -24,7 +24,8 @@ MOST_STRETCH = 0.07
 OPTICS = 0.8
 _GOLDEN = (math.sqrt(5) - 1) / 2
 _MARGIN = 6
-_THINNEST = 0.8  # of the original width: below this, strokes break up
+#: Times the original width. Beyond these, strokes break up or letters become blots.
+_THINNEST, _BOLDEST = 0.8, 2.4
 
 
 def rescan(ink: Ink, variant: int) -> Ink:
@@ -56,7 +57,7 @@ def _placed(written: Pixels, scale: float, pose: Floats) -> Floats:
 
 def _with_pen(written: Floats, present: float, wanted: float) -> Pixels:
     """Blur strokes of the `present` width, and cut them at the level that leaves the `wanted` one."""
-    wanted = max(wanted, _THINNEST * present)
+    wanted = max(min(wanted, _BOLDEST * present), _THINNEST * present, STROKE_WIDTHS[0])
     blur = max(OPTICS, (wanted - present) / 3)
     edge = NormalDist(wanted / 2, blur)
     level = edge.cdf(present / 2) - edge.cdf(-present / 2)

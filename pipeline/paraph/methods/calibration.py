@@ -23,6 +23,9 @@ MOST_BUDGET = 50.0
 
 #: Each factor of e in signatories costs this many deviations, which cut strangers' passes by that factor.
 _RIVALRY = 0.4
+#: How far later signatures lie above held-out references on a standardised scale, as a row of `calibrate`.
+#: A trial with many references is made with fewer, while few references of one sitting are unusually alike.
+_LATER = np.array([0.34, -0.44])
 #: What is known beforehand weighs as much as this many held-out references.
 _PRIOR_WEIGHT = 12.0
 #: A held-out reference counts as no further out than this many deviations: it may be in another hand.
@@ -91,42 +94,40 @@ def calibrate(method: Method, trials: Sequence[Arrays], synthetic: Sequence[bool
 
 
 def _lines(method: Method, scores: Arrays) -> tuple[Floats, Floats, Floats]:
-    """The rows of one kind of image."""
+    """The centre, the variance and the strangers' centre for one kind of image."""
+    raw, references, weights = _evidence(method, scores)
+    errors = raw - _at(_fit(raw, references, weights), references)
+    middle = np.median(errors)
+    raw = raw + np.maximum(
+        middle - _FURTHEST * _MAD_TO_DEVIATION * np.median(abs(errors - middle)) - errors, 0
+    )
+    centre = _fit(raw, references, weights)
+
+    # Only the low side matters to a threshold, and it is the longer one.
+    squares = 2 * np.minimum(raw - _at(centre, references), 0) ** 2
+    usual = np.average(squares, weights=weights) + 1e-12
+    ends = _at(_fit(squares, references, weights), np.array([np.inf, 1]))
+    many, one = ends.clip(usual / 2, 2 * usual)
+
+    others = ~scores["genuine"]
+    strangers = _fit(scores["raw"][others], scores["references"][others], np.ones(others.sum()))
+    return centre + _LATER * method.standardised, np.array([many, one - many]), strangers
+
+
+def _evidence(method: Method, scores: Arrays) -> tuple[Floats, NDArray[np.int64], Floats]:
+    """Genuine raw scores, their reference counts and their weights: the real writers', then a prior."""
     raw, references, genuine = scores["raw"], scores["references"], scores["genuine"]
     real, generated = genuine & ~scores["synthetic"], genuine & scores["synthetic"]
-    strangers = ~genuine & ~scores["synthetic"]
-    if not strangers.any():
-        strangers = ~genuine
-
-    prior, prior_references = np.array([-1.0, 1.0, -1.0, 1.0]), np.array([1, 1, 10, 10])
-    if not method.standardised:
-        if genuine.any():
-            known = generated if generated.any() else real
-            prior, prior_references = raw[known], references[known]
-        else:
-            prior = raw[strangers].mean() + raw[strangers].std() * (_ASSUMED_GAP + prior)
-    views = 1 if not scores["rescanned"].any() else method.rescans
-    weights = np.concatenate(
-        [np.full(real.sum(), 1 / views), np.full(len(prior), _PRIOR_WEIGHT / len(prior))]
-    )
-    values, counts = np.concatenate([raw[real], prior]), np.concatenate([references[real], prior_references])
-
-    fitted = _at(_fit(values, counts, weights), counts)
-    errors = values - fitted
-    furthest = _FURTHEST * _MAD_TO_DEVIATION * np.median(abs(errors - np.median(errors)))
-    values = fitted + errors.clip(np.median(errors) - furthest, None)
-    centre = _fit(values, counts, weights)
-    # Only the low side matters to a threshold, and it is the longer one.
-    squares = 2 * np.minimum(values - _at(centre, counts), 0) ** 2
-    mean_square = np.average(squares, weights=weights) + 1e-12
-    many, one = _at(_fit(squares, counts, weights), np.array([np.inf, 1])).clip(
-        mean_square / 2, 2 * mean_square
-    )
-    return (
-        centre,
-        np.array([many, one - many]),
-        _fit(raw[strangers], references[strangers], np.ones(strangers.sum())),
-    )
+    prior, counts = np.array([-1.0, 1.0, -1.0, 1.0]), np.array([1, 1, 10, 10])
+    if not method.standardised and genuine.any():
+        known = generated if generated.any() else real
+        prior, counts = raw[known], references[known]
+    elif not method.standardised:
+        prior = raw.mean() + raw.std() * (_ASSUMED_GAP + prior)
+    # The rescans of one reference tell as much as one signature.
+    views = method.rescans if scores["rescanned"].any() else 1
+    weights = np.repeat([1 / views, _PRIOR_WEIGHT / len(prior)], [real.sum(), len(prior)])
+    return np.concatenate([raw[real], prior]), np.concatenate([references[real], counts]), weights
 
 
 def _fit(values: Floats, references: NDArray[np.int64], weights: Floats) -> Floats:

@@ -96,7 +96,8 @@ class Fused(Method):
                 pen=_PEN_MACHINE.decide(cohort, pen, one["pen"], int(fold)) if scanned_alike else math.nan,
                 steadiness=steadiness,
                 novelty=novelty,
-                boldness=gauges[BOLDNESS],
+                # References cut from cheques have lost the detail that a crop's fine line would be held to.
+                boldness=gauges[BOLDNESS] if len(pen) or not len(one["pen"]) else math.nan,
             )
 
     def outline(self, cohort: Arrays, features: Arrays) -> Floats:

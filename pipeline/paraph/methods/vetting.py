@@ -13,7 +13,7 @@ _LEAST_REFERENCES = 3
 #: A reference is tried if its outline is less like the others' than this share of what is usual among them.
 _SUSPICIOUS = 0.6
 #: It is a stray if it then scores this share of the way from genuine signatures down to strangers',
-_ESTRANGED = 0.7
+_ESTRANGED = 0.75
 #: and at least this many standard deviations down.
 _CLEARLY = 4.0
 
