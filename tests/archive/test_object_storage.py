@@ -109,7 +109,8 @@ def test_requests_overlap_in_order_and_within_bounds():
 
     def work(job):
         started.append(job)
-        together.wait()
+        if job < together.parties:
+            together.wait()
         return job
 
     for job in overlapped(work, range(64)):

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from paraph.features.centrelines import DIRECTIONS, RADIUS, UNITS, centre_lines
 from paraph.features.copies import SKETCH_SIZE, candidates, overlap, same_writing, sketch
 from paraph.features.overlay import Chart, spaced_points, trial_poses
-from paraph.ink.rescan import rescan
 from paraph.ink.signature import Ink
 from paraph.synthetic.signatures import sample_inks
 
@@ -34,6 +33,11 @@ def with_print(ink, caption="Sign above", size=0.7):
     return Ink(pixels)
 
 
+def bitonal_at_200_dpi(ink):
+    pixels = cv2.GaussianBlur(moved(ink, degrees=1, scale=2 / 3).pixels, (0, 0), 0.6)
+    return Ink((pixels > 70).astype(np.uint8) * 255)
+
+
 def cut(ink):
     pixels = ink.pixels[:, : ink.pixels.shape[1] * 92 // 100].copy()
     pixels[len(pixels) * 2 // 3 :][:8] = 0
@@ -47,7 +51,7 @@ CHANGES = {
     "enlarged": lambda ink: moved(ink, scale=1.8),
     "stretched by a feeder": lambda ink: moved(ink, stretch=1.04),
     "bolder": lambda ink: Ink(cv2.dilate(ink.pixels, np.ones((3, 3), np.uint8))),
-    "scanned again": lambda ink: rescan(ink, 0),
+    "scanned again": bitonal_at_200_dpi,
     "print left": with_print,
     "strokes cut": cut,
 }
