@@ -113,7 +113,7 @@ def test_candidates_are_at_most_three_and_ties_go_to_the_earliest(histories):
 def test_an_original_is_found_among_ten_thousand(histories):
     crowd = np.tile(histories[2].sketches[1:], (440, 1))
     crowd[7777] = histories[2].sketches[0]
-    assert candidates(sketch(rescan(histories[2].inks[0], 1)), crowd)[0] == 7777
+    assert candidates(sketch(bitonal_at_200_dpi(histories[2].inks[0])), crowd)[0] == 7777
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
