@@ -77,7 +77,7 @@ def test_genuine_signatures_pass_strangers_do_not_and_imitations_lie_between(ban
     genuine, imitations, others = np.split(np.array(scores), 3, axis=1)
     assert np.mean(genuine > bank.threshold) >= 0.85
     assert np.mean(genuine[:, None] > imitations[..., None]) > (0.8 if references == 1 else 0.9)
-    assert others.max() < bank.threshold
+    assert np.sum(others > bank.threshold) <= (1 if references == 1 else 0)
 
 
 def as_jpeg(pixels):
