@@ -13,7 +13,7 @@ from tests.s3server import S3Server
 import paraph
 from paraph.places import Place
 
-ITEMS = 3000
+ITEMS = 2000
 DELAY_SECONDS = 0.02
 
 

@@ -14,7 +14,7 @@ import paraph
 from paraph.synthetic.cashletters import Document, cash_letter
 from paraph.synthetic.cheques import Entries
 
-ITEMS = 300
+ITEMS = 200
 
 
 def command_seconds(*arguments):

@@ -17,13 +17,14 @@ from paraph.errors import ParaphError
 from paraph.logs import progress
 from paraph.places import Place
 from paraph.stages.cluster import check_versions, package_versions
+from paraph.stages.dashboard import counting_as_done
 from paraph.stages.deadlock import prevent_deadlock
 from paraph.stages.tuning import tune_process
 from paraph.store.log import Segment
 from paraph.store.runs import Run
 from paraph.store.store import Store
 
-#: The scheduler never holds more tasks of one run than this.
+#: The scheduler holds at most this many unfinished tasks of one run, and as many finished ones.
 WAVE = 2048
 _SECONDS_BETWEEN_COMMITS = 3
 _TRIES_AFTER_A_KILL = 2
@@ -115,7 +116,11 @@ class Session:
                 in_flight[future] = index
                 finished.add(future)
 
-        with self._timing(stage), progress(stage, sum(sizes), unit) as advance:
+        with (
+            self._timing(stage),
+            progress(stage, sum(sizes), unit) as advance,
+            counting_as_done(WAVE) as hold,
+        ):
             try:
                 submit(islice(waiting, WAVE))
                 for future in finished:
@@ -131,6 +136,7 @@ class Session:
                         submit([index])
                         continue
                     submit(islice(waiting, 1))
+                    hold(future)
                     advance(sizes[index])
                     yield index, value
             except (CancelledError, CommClosedError) as error:
