@@ -15,11 +15,15 @@ GROUPS = {
 }
 
 
+def _folder(name):
+    return Path(name).resolve()  # the manifests that name its files lie elsewhere
+
+
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("groups", nargs="*", help=f"of {', '.join(GROUPS)} (default: all but scale)")
-    parser.add_argument("--signatures", type=Path, help="crops in writer sub-folders (default: synthetic)")
-    parser.add_argument("--cheques", type=Path, help="a labelled set of cheques (default: synthetic)")
+    parser.add_argument("--signatures", type=_folder, help="crops in writer sub-folders (default: synthetic)")
+    parser.add_argument("--cheques", type=_folder, help="a labelled set of cheques (default: synthetic)")
     parser.add_argument("--items", type=int, default=200_000, help="the larger scan of `scale`")
     parser.add_argument("--writers", type=int, default=10_000, help="the larger enrolment of `scale`")
     options = parser.parse_args()

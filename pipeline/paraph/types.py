@@ -10,6 +10,10 @@ Floats = NDArray[np.floating[Any]]
 
 #: Named arrays: the only form in which features and models are stored. Under one name every record has the
 #: same dtype and trailing shape. The first axis must exist, and its length may differ between records.
+#: Single precision, as the compiled loops of the features want it.
+Reals = NDArray[np.float32]
+#: Places in a flat array. Being unsigned, they need no test for counting from its end.
+Offsets = NDArray[np.uint32]
 Arrays = dict[str, NDArray[Any]]
 
 

@@ -6,6 +6,7 @@ import pytest
 from skimage.morphology import thin
 
 from paraph.features import codebook, texture
+from paraph.features.bends import bends
 from paraph.features.patches import describe
 from paraph.features.strokes import _standard_pose, resample, trace, written
 from paraph.synthetic.signatures import sample_inks
@@ -24,15 +25,15 @@ def strokes_of(pixels):
 def test_centre_lines_are_those_of_scikit_image(writer):
     mask = written(resample(sample_inks(writer, 1)[0].pixels))
     # Its two passes come in the other order.
-    expected = np.argwhere(np.flip(thin(np.flip(mask))))[:, ::-1].astype(np.float32)
-    expected -= expected.mean(axis=0)
-    np.testing.assert_allclose(trace(mask).points, expected @ _standard_pose(expected).T, atol=1e-4)
+    expected = np.argwhere(np.flip(thin(np.flip(mask)))).T[::-1].astype(np.float32)
+    expected -= expected.mean(axis=1, keepdims=True)
+    np.testing.assert_allclose(trace(mask).points, _standard_pose(expected) @ expected, atol=1e-4)
 
 
 @pytest.mark.parametrize(("radius", "pen"), [(60, 3), (100, 5), (100, 11)])
 def test_a_ring_has_one_size_and_tangent_directions_whatever_the_pen(radius, pen):
     strokes = trace(ring(radius, pen))
-    x, y = strokes.points.T
+    x, y = strokes.points
     np.testing.assert_allclose(np.hypot(x, y), np.sqrt(2), rtol=0.04)
     assert np.cos(strokes.directions - 2 * np.arctan2(x, -y)).mean() > 0.97
     assert strokes.clarity.mean() > 0.9
@@ -43,7 +44,7 @@ def test_any_first_patches_cover_the_path():
     strokes = strokes_of(sample_inks(0, 1)[0].pixels)
     places, _ = describe(strokes, 200)
     for count in 20, 200:
-        distances = np.linalg.norm(places[:count, None] - strokes.points[::2], axis=2)
+        distances = np.linalg.norm(places[:count, None] - strokes.points.T[::2], axis=2)
         between = np.linalg.norm(places[:count, None] - places[:count], axis=2) + 9 * np.eye(count)
         assert distances.min(axis=0).max() <= between.min() + 1e-5
 
@@ -62,7 +63,9 @@ def test_patches_barely_notice_the_resolution_but_tell_writers_apart():
 def test_patterns_are_counted_as_plain_numpy_counts_them():
     image = resample(sample_inks(0, 1)[0].pixels)
     y, x = np.nonzero(image > 35)
-    for radius, found in zip((1, 2, 4), texture.patterns(image).reshape(3, 512), strict=True):
+    for radius, found in zip(
+        (1, 2, 4), texture.patterns(image, texture.touched(image)).reshape(3, 512), strict=True
+    ):
         around = [
             image[y + radius * dy, x + radius * dx] for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dx or dy
         ]
@@ -73,14 +76,16 @@ def test_patterns_are_counted_as_plain_numpy_counts_them():
 def test_covariances_notice_a_rough_line_more_than_another_take():
     first, second = (resample(ink.pixels, 1) for ink in sample_inks(0, 2))
     rough = (first * np.random.default_rng(0).uniform(0.5, 1, first.shape)).astype(np.uint8)
-    smooth, again, changed = map(texture.covariances, (first, second, rough))
+    smooth, again, changed = (
+        texture.covariances(one, texture.touched(one)) for one in (first, second, rough)
+    )
     assert smooth.shape == (texture.COVARIANCES,)
     assert np.linalg.norm(changed - smooth) > np.linalg.norm(again - smooth)
 
 
 def test_a_tight_ring_bends_more_than_a_wide_one():
     def sharpness(radius):
-        shares = texture.bends(ring(radius, 3)).reshape(4, 12, 12)[-1].sum(axis=0)
+        shares = bends(ring(radius, 3)).reshape(4, 12, 12)[-1].sum(axis=0)
         return np.average(abs(np.arange(12) - 5.5), weights=shares)
 
     assert sharpness(20) > 1.5 * sharpness(150)

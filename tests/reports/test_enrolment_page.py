@@ -1,12 +1,12 @@
 from playwright.sync_api import expect
 
 from paraph.reports.enrolment import ShownReference, render_enrolment
-from paraph.reports.pictures import SHEET, ink_picture
+from paraph.reports.pictures import SHEET, Drawing
 from paraph.synthetic.signatures import sample_inks
 
 
 def test_left_out_references_come_first_and_all_can_be_searched(browse):
-    picture = ink_picture(sample_inks(1, 1)[0])
+    picture = Drawing(sample_inks(1, 1)[0]).picture
     references = [
         ShownReference("a.png", "a.png", "<i>Ann</i>", True, "", picture),
         ShownReference("b.png", "b.png", "Ben", True, "", picture),

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from paraph.reports.page import PAGE_LIMIT, render_page
 from paraph.reports.page_rendering import data_url
-from paraph.reports.pictures import Pictures, draw_pictures, ink_picture
+from paraph.reports.pictures import Drawing, Pictures, draw_pictures
 from paraph.reports.summary import Alternative, Band, Change, Histogram, Load, Summary
 from paraph.synthetic.cheques import draw_cheque
 from paraph.synthetic.signatures import draw_signature, sample_inks
@@ -31,7 +31,7 @@ MARKUP = """</script></template><img src=x onerror="document.title='run'">'"&amp
 @pytest.fixture(scope="module")
 def pictures():
     questioned, *references = sample_inks(1, 5)
-    return draw_pictures(questioned, references, *draw_cheque(draw_signature(1, 0), 0, 0))
+    return draw_pictures(questioned, map(Drawing, references), *draw_cheque(draw_signature(1, 0), 0, 0))
 
 
 @pytest.fixture(scope="module")
@@ -104,11 +104,13 @@ def test_an_item_is_shown_with_its_references_cheque_and_box(page, pictures):
 def test_a_copy_is_shown_beside_its_original(browse, cards):
     copy, original, *references = sample_inks(2, 5)
     page = browse(
-        render_page(SUMMARY, [(cards[2][0], draw_pictures(copy, references, None, None, original))])
+        render_page(
+            SUMMARY, [(cards[2][0], draw_pictures(copy, map(Drawing, references), None, None, original))]
+        )
     )
     expect(page.locator("#card image")).to_have_count(4)
     expect(page.get_by_label("The original").locator("image")).to_have_attribute(
-        "href", data_url(ink_picture(original))
+        "href", data_url(Drawing(original).picture)
     )
 
 

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from paraph.ink.signature import Ink
-from paraph.reports.pictures import SHEET, Pictures, draw_pictures, ink_picture
+from paraph.reports.pictures import SHEET, Drawing, Pictures, draw_pictures
 from paraph.synthetic.cheques import draw_cheque
 from paraph.synthetic.signatures import draw_signature, sample_inks
 
@@ -19,9 +19,12 @@ def opened(picture):
 def test_the_closest_references_are_shown():
     questioned, *own = sample_inks(1, 4)
     others = [sample_inks(writer, 1)[0] for writer in (2, 3, 4)]
-    shown = draw_pictures(questioned, [*others, *own], None, None).references
-    assert set(shown) == {ink_picture(ink) for ink in own}
-    assert draw_pictures(questioned, [*own, questioned], None, None).references[0] == ink_picture(questioned)
+    shown = draw_pictures(questioned, map(Drawing, [*others, *own]), None, None).references
+    assert set(shown) == {Drawing(ink).picture for ink in own}
+    assert (
+        draw_pictures(questioned, map(Drawing, [*own, questioned]), None, None).references[0]
+        == Drawing(questioned).picture
+    )
 
 
 @pytest.mark.parametrize("across", [0.25, 0.5, 0.75])
@@ -32,9 +35,9 @@ def test_an_added_stroke_is_where_a_signature_differs_most(across):
     centre = (round(across * reference.shape[1]), 60)
     altered = cv2.circle(reference.copy(), centre, 16, 255, 4)
 
-    spot = draw_pictures(Ink(altered), [Ink(reference)], None, None).spots[0]
+    spot = draw_pictures(Ink(altered), map(Drawing, [Ink(reference)]), None, None).spots[0]
     assert math.dist((spot.x - 10, spot.y - 10), centre) < 40  # within the glow that the page draws
-    assert draw_pictures(Ink(reference), [Ink(altered), Ink(reference)], None, None).spots == ()
+    assert draw_pictures(Ink(reference), map(Drawing, [Ink(altered), Ink(reference)]), None, None).spots == ()
 
 
 def test_a_bitonal_cheque_is_shown_exactly_and_a_grey_one_is_shrunk():
@@ -52,7 +55,7 @@ def test_a_bitonal_cheque_is_shown_exactly_and_a_grey_one_is_shrunk():
 @pytest.mark.parametrize("shade", [0, 255])
 def test_any_ink_fits_the_sheet(shape, shade):
     ink = Ink(np.full(shape, shade, np.uint8))
-    pictures = draw_pictures(ink, sample_inks(1, 1), ink.pixels, None)
+    pictures = draw_pictures(ink, map(Drawing, sample_inks(1, 1)), ink.pixels, None)
     assert opened(pictures.signature).shape == SHEET[::-1]
 
 

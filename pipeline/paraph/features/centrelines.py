@@ -4,9 +4,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from paraph.features.centrelines_kernel import find_ridges
 from paraph.ink.levels import SOLID
 from paraph.ink.pen import stroke_width
-from paraph.types import Floats, Pixels
+from paraph.types import Floats, Pixels, Reals
 
 #: (3, points): x and y in eighths of a pixel, and the direction across the stroke in 32nds of a half turn.
 Lines = NDArray[np.int16]
@@ -38,14 +39,15 @@ def centre_lines(pixels: Pixels, pen: float = 0.0) -> Lines:
     x, y, angles = _ridges(_blurred(pixels, max(_LEAST_BLUR, _BLUR * min(pen, _WIDEST_PEN))))
     if len(x) < 2:
         return np.empty((3, 0), np.int16)
-    x, y = x - x.mean(), y - y.mean()
+    x, y = x - x.sum() / len(x), y - y.sum() / len(y)
     spread = x @ x + y @ y
     # The slope of a long signature, and little for a round one, whose axis a stray mark would swing.
     tilt = x @ y / spread
     cos, sin = np.array([np.cos(tilt), np.sin(tilt)]) * UNITS * RADIUS / np.sqrt(spread / len(x))
     lines = np.rint([x * cos + y * sin, y * cos - x * sin, (angles - tilt) * DIRECTIONS / np.pi])
-    lines[2] %= DIRECTIONS
-    return np.asarray(lines, np.int16)
+    whole: Lines = lines.astype(np.int16)
+    whole[2] %= DIRECTIONS
+    return whole
 
 
 def _scale(pixels: Pixels) -> float:
@@ -54,7 +56,7 @@ def _scale(pixels: Pixels) -> float:
     return float(min(RADIUS / max(radius, _LEAST_RADIUS), _LONGEST_SIDE / max(pixels.shape)))
 
 
-def _blurred(pixels: Pixels, blur: float) -> Floats:
+def _blurred(pixels: Pixels, blur: float) -> Reals:
     scale, side = _scale(pixels), 2 * int(3 * blur) + 1
     border = int(int(2.5 * blur) / scale) + 2
     image = cv2.copyMakeBorder(pixels, border, border, border, border, cv2.BORDER_CONSTANT)
@@ -65,17 +67,9 @@ def _blurred(pixels: Pixels, blur: float) -> Floats:
     return np.asarray(cv2.GaussianBlur(image.astype(np.float32), (side, side), blur), np.float32)
 
 
-def _ridges(image: Floats) -> tuple[Floats, Floats, Floats]:
-    """The Hessian's steeper axis lies across a stroke, and the ridge is where the slope along it is zero."""
-    width = image.shape[1]
-    at = np.flatnonzero(image.ravel()[width + 1 : -width - 1] > _FAINTEST * image.max()) + width + 1
-    around = np.add.outer([-width, 0, width], [-1, 0, 1])[..., None]
-    (nw, n, ne), (w, here, e), (sw, s, se) = image.ravel()[at + around]
-    xx, yy, xy = w + e - 2 * here, n + s - 2 * here, (nw + se - ne - sw) / 4
-    bend = np.sqrt((xx - yy) ** 2 / 4 + xy**2) - (xx + yy) / 2
-    angles = np.arctan2(-2 * xy, yy - xx) / 2
-    steps = np.stack([np.cos(angles), np.sin(angles)])
-    steps *= ((e - w) * steps[0] + (s - n) * steps[1]) / (2 * np.maximum(bend, 1e-3))
-    found = np.flatnonzero((np.abs(steps).max(axis=0) < 0.55) & (bend > _WEAKEST_RIDGE * bend.max(initial=0)))
-    rows, columns = np.divmod(at[found], width)
-    return columns + steps[0, found], rows + steps[1, found], angles[found]
+def _ridges(image: Reals) -> tuple[Floats, Floats, Floats]:
+    """x, y and the angle across the stroke."""
+    ridges = np.empty((5, image.size), np.float32)
+    count, sharpest = find_ridges(image, _FAINTEST * float(image.max()), ridges)
+    x, y, _, cos, sin = ridges[:, :count].compress(ridges[2, :count] > _WEAKEST_RIDGE * sharpest, axis=1)
+    return x.astype(float), y.astype(float), np.arctan2(sin, cos) / 2

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.features.strokes_kernel import Reals
-from paraph.types import Arrays, Floats
+from paraph.types import Arrays, Floats, Reals
 
 DIMENSIONS = 40
 #: A patch is a vector of this length, so that it loses little when it is stored as whole numbers.
@@ -41,7 +40,7 @@ def embed(codebook: Arrays, places: Reals, descriptors: Reals) -> Reals:
 
 def rarity(codebook: Arrays, patches: Reals) -> Reals:
     """The squared distance (n,) from each patch to the nearest of anyone's."""
-    return np.asarray(squared_distances(codebook["commonplaces"], patches).min(axis=0), np.float32)
+    return nearest(codebook["commonplaces"], patches)
 
 
 def residuals(codebook: Arrays, patches: Reals) -> Reals:
@@ -64,13 +63,21 @@ def squared_distances(these: Reals, those: Reals) -> Reals:
     return distances
 
 
+def nearest(these: Reals, those: Reals) -> Reals:
+    """The least of `squared_distances` to each of `those`, as (m,)."""
+    closeness = these @ those.T
+    closeness -= np.einsum("ij,ij->i", these, these)[:, None] / 2
+    distances: Reals = np.einsum("ij,ij->i", those, those) - 2 * closeness.max(axis=0)
+    return distances
+
+
 def cluster(points: Reals, count: int) -> Reals:
     """At most `count` centres of `points` (n, d), by a few rounds of k-means."""
     centres = points[np.random.default_rng(0).permutation(len(points))[:count]]
     for _ in range(_ROUNDS):
-        nearest = (points @ centres.T - np.einsum("ij,ij->i", centres, centres) / 2).argmax(axis=1)
-        order = np.argsort(nearest, kind="stable")
-        _, starts, sizes = np.unique(nearest[order], return_index=True, return_counts=True)
+        owners = (points @ centres.T - np.einsum("ij,ij->i", centres, centres) / 2).argmax(axis=1)
+        order = np.argsort(owners, kind="stable")
+        _, starts, sizes = np.unique(owners[order], return_index=True, return_counts=True)
         centres = np.divide(np.add.reduceat(points[order], starts), sizes[:, None], dtype=np.float32)
     return centres
 

@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 
 from paraph.features import overlay_kernel as loops
 from paraph.features.centrelines import DIRECTIONS, Lines
-from paraph.features.overlay_kernel import COLUMNS, FOLD, LAYERS, POSE, ROWS, Floats32
+from paraph.features.overlay_kernel import COLUMNS, FOLD, LAYERS, POSE, ROWS
+from paraph.types import Reals
 
 #: Each round of fitting heeds the points within about this many pixels of a stroke.
 _REACHES = (3.0, 2.5, 2.0, 1.5, 1.0, 1.0)
 
 
-def trial_poses(scales: Iterable[float], degrees: Iterable[float]) -> Floats32:
+def trial_poses(scales: Iterable[float], degrees: Iterable[float]) -> Reals:
     """(trials, 3): every scale with every turn, as cosine, sine and directions turned."""
     turns = np.radians(list(degrees))
     trials = [(s * np.cos(t), s * np.sin(t), t * DIRECTIONS / np.pi) for s in scales for t in turns]
@@ -46,13 +47,13 @@ class Chart:
         self._votes = np.zeros(LAYERS * COLUMNS * FOLD + ROWS, np.uint8)
         loops.draw(lines, slack + 1.5, np.zeros(self._partners.shape, np.uint8), self._partners, self._votes)
 
-    def vote(self, moving: Lines, trials: Floats32) -> tuple[Floats32, NDArray[np.int64]]:
+    def vote(self, moving: Lines, trials: Reals) -> tuple[Reals, NDArray[np.int64]]:
         """Each signature's best rough pose, and its votes."""
         poses, support = np.zeros((len(moving), POSE), np.float32), np.zeros(len(moving), np.int64)
         loops.vote(moving, self._votes, trials, poses, support)
         return poses, support
 
-    def fit(self, moving: Lines, poses: Floats32) -> Floats32:
+    def fit(self, moving: Lines, poses: Reals) -> Reals:
         """Refine `poses` in place, and return each point's distance from the fixed strokes, in pixels."""
         count, _, points = moving.shape
         gaps, terms = np.empty((count, points), np.float32), np.empty((count, POSE + 1, points), np.float32)

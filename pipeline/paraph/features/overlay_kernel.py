@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 
 from paraph.compiled import kernel
 from paraph.features.centrelines import DIRECTIONS, UNITS, Lines
-
-Floats32 = NDArray[np.float32]
+from paraph.types import Reals
 
 CELL = 3  # pixels
 LAYERS, COLUMNS, ROWS = 12, 128, 96
@@ -74,7 +73,7 @@ def draw(
 
 @kernel
 def vote(
-    moving: Lines, votes: NDArray[np.uint8], trials: Floats32, poses: Floats32, support: NDArray[np.int64]
+    moving: Lines, votes: NDArray[np.uint8], trials: Reals, poses: Reals, support: NDArray[np.int64]
 ) -> None:
     """For each of `moving`, find the trial scale and turn, and the shift, that stand out most in votes."""
     counts = np.empty(SHIFTS, np.uint8)
@@ -108,13 +107,13 @@ def vote(
 @kernel
 def measure(
     moving: Lines,
-    poses: Floats32,
+    poses: Reals,
     fixed: Lines,
     partners: NDArray[np.int16],
     slack: float,
     reach: float,
-    gaps: Floats32,
-    terms: Floats32,
+    gaps: Reals,
+    terms: Reals,
 ) -> None:
     """Each posed point's distance from its partner's stroke, and its row of the next least-squares fit.
 
@@ -147,7 +146,7 @@ def measure(
 
 
 @kernel
-def improve(terms: Floats32, poses: Floats32) -> None:
+def improve(terms: Reals, poses: Reals) -> None:
     """Move each pose towards its least-squares fit, a parameter at a time, so as to bound distortion."""
     for item in range(len(poses)):
         gaps = terms[item, POSE]

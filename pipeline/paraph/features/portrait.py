@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.features import codebook, texture
+from paraph.features.bends import BENDS, bends
 from paraph.features.patches import describe
 from paraph.features.radon import ANGLES, line_histogram
 from paraph.features.strokes import Strokes, resample, trace, written
-from paraph.features.strokes_kernel import Reals
 from paraph.ink.pen import stroke_width
 from paraph.ink.rescan import rescan
 from paraph.ink.signature import Ink
-from paraph.types import Arrays, Pixels
+from paraph.types import Arrays, Pixels, Reals
 
 #: Patches are taken at this many points, and the first `KEPT_PATCHES` are stored.
 PATCHES, KEPT_PATCHES = 256, 160
@@ -25,7 +25,7 @@ _RADON_BINS = 36
 #: The parts of `shape` and `pen`, in order, and their lengths.
 SHAPE = {
     "residuals": codebook.WORDS * (2 + codebook.DIMENSIONS),
-    "bends": texture.BENDS,
+    "bends": BENDS,
     "radon": _RADON_BINS,
 }
 PEN = {"patterns": texture.PATTERNS, "covariances": texture.COVARIANCES}
@@ -39,7 +39,7 @@ _STEPS = {"residuals": 0.012, "bends": 0.006, "radon": 0.01, "patterns": 0.005, 
 _LEARNT_FROM = 160  # signatures
 _LEARNT_PATCHES = 48  # of each
 _RADON_PIXELS = 22  # to the signature's spread
-_RADON_WINDOW, _RADON_STEP = 15, 5
+_RADON_WINDOW, _RADON_STEP = 15, 7
 _MOST_PIXELS = 1_000_000  # at which the grain is measured
 _GREY = 0.05  # the share of grey in the ink, above which a scan is not bitonal
 
@@ -56,9 +56,9 @@ def portray(vocabulary: Arrays, ink: Ink) -> Arrays:
     """The features.
 
     `patches` (160, 43) int8: each one's place, its shape and its rarity.
-    `shape` int8: the parts in `SHAPE`, none of which depends much on the pen.
-    `pen` int8: the parts in `PEN`, at the scan's own resolution. A cheque has none: its grain is the
-    scanner's.
+    `shape` (1, n) int8: the parts in `SHAPE`, none of which depends much on the pen.
+    `pen` (1, n) int8: the parts in `PEN`, at the scan's own resolution. A cheque has no row: its grain is
+    the scanner's.
     `gauges` (3,) float16: the columns `BOLDNESS`, `ZOOM` and `SHADED`.
     """
     mask = written(resample(ink.pixels))
@@ -68,24 +68,27 @@ def portray(vocabulary: Arrays, ink: Ink) -> Arrays:
     rarity = codebook.rarity(vocabulary, kept) / RARITY_STEP
     shape = {
         "residuals": codebook.residuals(vocabulary, patches),
-        "bends": texture.bends(mask),
+        "bends": bends(mask),
         "radon": _radon_angles(strokes),
     }
-    pen, zoom, shaded = {}, 0.0, False
+    pen, zoom, shaded = np.empty((0, sum(PEN.values())), np.int8), 0.0, False
     if not ink.from_cheque:
         image = resample(ink.pixels, min(1, math.sqrt(_MOST_PIXELS / ink.pixels.size)))
-        pen = {"patterns": texture.patterns(image), "covariances": texture.covariances(image)}
+        inked = texture.touched(image)
+        pen = _joined(
+            {"patterns": texture.patterns(image, inked), "covariances": texture.covariances(image, inked)}
+        )
         zoom, shaded = _scan_of(ink.pixels)
     return {
         "patches": codebook.quantise(np.column_stack([kept, rarity])),
         "shape": _joined(shape),
-        "pen": _joined(pen),
+        "pen": pen,
         "gauges": np.array([math.log(strokes.widths.mean()), zoom, shaded], np.float16),
     }
 
 
 def _joined(parts: Mapping[str, Reals]) -> NDArray[np.int8]:
-    return codebook.quantise(np.concatenate([[], *(part / _STEPS[name] for name, part in parts.items())]))
+    return codebook.quantise(np.concatenate([part / _STEPS[name] for name, part in parts.items()])[None])
 
 
 def _scan_of(ink: Pixels) -> tuple[float, bool]:
@@ -97,11 +100,11 @@ def _scan_of(ink: Pixels) -> tuple[float, bool]:
 
 def _radon_angles(strokes: Strokes) -> Reals:
     """The local Radon histogram of the centre lines, by angle alone since widths are the pen's."""
-    x, y = ((strokes.points - strokes.points.min(axis=0)) * _RADON_PIXELS).astype(int).T
+    x, y = ((strokes.points - strokes.points.min(axis=1, keepdims=True)) * _RADON_PIXELS).astype(int)
     drawn = np.zeros((y.max() + 2, x.max() + 2), np.uint8)
     drawn[y, x] = 1
     lines = cv2.dilate(drawn, np.ones((2, 2), np.uint8)) > 0
     counts = line_histogram(lines, _RADON_WINDOW, _RADON_STEP).sum(axis=0)
-    bins = counts.reshape(_RADON_BINS, ANGLES // _RADON_BINS).sum(axis=1)
-    bins = 2 * bins + np.roll(bins, 1) + np.roll(bins, -1)
-    return np.asarray(np.sqrt(bins / max(bins.sum(), 1)), np.float32)
+    bins = counts.reshape(_RADON_BINS, ANGLES // _RADON_BINS).sum(axis=1, dtype=np.float32)
+    smooth = np.convolve(bins.take(range(-1, _RADON_BINS + 1), mode="wrap"), (1, 2, 1), "valid")
+    return texture.root_shares(smooth[None])

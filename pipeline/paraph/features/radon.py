@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.features.radon_kernel import Counts, Table, find_peaks
+from paraph.features.radon_kernel import Counts, Table, find_edges, find_peaks
 from paraph.types import Floats
 
 WIDTHS, ANGLES = 6, 180
@@ -39,7 +39,8 @@ def line_histogram(
     crowded = ink[: len(paper) - window + 1 : step, : paper.shape[1] - window + 1 : step] > validity * window
     windows = np.zeros((np.count_nonzero(crowded), 3), np.int32)
     windows[:, :2] = np.argwhere(crowded) * step
-    next_edge = _next_edges(paper)
+    next_edge = np.empty((2, len(paper), paper.shape[1] + 1), np.int32)
+    find_edges(paper, next_edge)
     # Further from the centre, a chord of the mask is too short to be part of any valid line.
     reach = int(window / 2 * np.sqrt(1 - (validity * level) ** 2))
 
@@ -72,7 +73,8 @@ def summarise(histogram: Counts, width_groups: Sequence[Sequence[int]], degrees:
 
 def with_margin(inked: NDArray[np.bool_], window: int) -> NDArray[np.uint8]:
     """Add half a window of paper all round, so that the outermost strokes cross windows' centres too."""
-    return np.pad(inked, window // 2).astype(np.uint8)
+    margins = [window // 2] * 4
+    return np.asarray(cv2.copyMakeBorder(inked.view(np.uint8), *margins, cv2.BORDER_CONSTANT), np.uint8)
 
 
 def projection_weights(window: int, degrees: NDArray[np.int64], reach: int) -> Floats:
@@ -100,13 +102,3 @@ def _tables(window: int, reach: int) -> tuple[Table, Table]:
     coarse = fine[:, :, _STRIDE::_STRIDE].copy()
     prefixes = window * (window + 1)
     return coarse.reshape(prefixes, -1), fine.reshape(prefixes, -1)
-
-
-def _next_edges(paper: NDArray[np.uint8]) -> Counts:
-    height, width = paper.shape
-    columns = np.arange(width, dtype=np.int32)
-    edges = np.full((2, height, width + 1), width, np.int32)
-    np.copyto(edges[0, :, :-1], columns, where=paper == 1)
-    np.copyto(edges[1, :, :-1], columns, where=paper == 0)
-    np.minimum.accumulate(edges[..., ::-1], axis=2, out=edges[..., ::-1])
-    return edges

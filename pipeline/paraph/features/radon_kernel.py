@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.compiled import kernel
+from paraph.types import Pixels
 
 Counts = NDArray[np.int32]
 #: (window * (window + 1) prefixes, angles * offsets)
@@ -15,11 +16,20 @@ Table = NDArray[np.int16]
 
 
 @kernel
-def find_runs(next_edge: Counts, top: int, left: int, window: int, runs: Counts) -> int:
-    """Write the table rows that start and end each of a window's runs into `runs`, and count them.
+def find_edges(paper: Pixels, next_edge: Counts) -> None:
+    """Fill `next_edge` (2, height, width + 1) with the next inked and the next blank column from each pixel."""
+    height, width = paper.shape
+    for row in range(height):
+        inked = blank = next_edge[0, row, width] = next_edge[1, row, width] = width
+        for column in range(width - 1, -1, -1):
+            at = np.uint32(column)
+            inked, blank = (column, blank) if paper[row, at] else (inked, column)
+            next_edge[0, row, at], next_edge[1, row, at] = inked, blank
 
-    `next_edge[0]` holds the next inked column from each pixel on, and `next_edge[1]` the next blank one.
-    """
+
+@kernel
+def find_runs(next_edge: Counts, top: int, left: int, window: int, runs: Counts) -> int:
+    """Write the table rows that start and end each of a window's runs into `runs`, and count them."""
     count = 0
     for row in range(window):
         start = next_edge[0, top + row, left]

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.features.strokes_kernel import Indices, Reals, thin, weigh_neighbours
-from paraph.types import Pixels
+from paraph.features.strokes_kernel import look_around, thin
+from paraph.types import Pixels, Reals
 
 #: Every signature is resampled to this diagonal, in pixels, so that the scanner's resolution has no part.
 DIAGONAL = 460
@@ -22,13 +22,14 @@ _FAINTEST = 50
 _EDGE = 0.65
 #: A stroke's direction is that of the centre line within about this many pixels.
 _REACH = 2.0
+_FURTHEST = int(2 * _REACH)
 
 
 @dataclass(frozen=True, slots=True)
 class Strokes:
     """Points about a pixel apart along the centre lines."""
 
-    #: (n, 2) as x, y from their centre, in units of their spread: the geometric mean of two deviations.
+    #: (2, n): x and y from their centre, in units of their spread: the geometric mean of two deviations.
     points: Reals
     #: (n,) twice the stroke's angle in radians, so that a stroke and its reverse are alike.
     directions: Reals
@@ -50,57 +51,63 @@ def resample(ink: Pixels, scale: float | None = None) -> Pixels:
 
 def written(image: Pixels) -> Pixels:
     """1 within the strokes of a resampled image, whether they are faint or bold, and 0 elsewhere."""
-    typical = cv2.mean(image, (image > _FAINTEST).view(np.uint8))[0]
-    return (image > max(_EDGE * typical, _FAINTEST)).view(np.uint8)
+    inked = cv2.threshold(image, _FAINTEST, 0, cv2.THRESH_TOZERO)[1]
+    typical = cv2.sumElems(inked)[0] / max(cv2.countNonZero(inked), 1)
+    return (image > int(max(_EDGE * typical, _FAINTEST))).view(np.uint8)
 
 
 def trace(mask: Pixels) -> Strokes:
     """The centre lines of what is `written`. A blank mask gives one point."""
     width = mask.shape[1]
     lines = mask.flatten()
-    inked = np.flatnonzero(lines.view(np.bool_))
-    inked = inked[: thin(lines, width, inked, _removable(), np.empty_like(inked))]
+    corners = lines.view(np.bool_).nonzero()[0].astype(np.uint32) - np.uint32(width + 1)
+    inked = corners[: thin(lines, np.uint32(width), corners, _removable())] + np.uint32(width + 1)
     if not len(inked):
-        inked = np.array([_MARGIN * width + _MARGIN])
+        inked = np.array([_MARGIN * width + _MARGIN], np.uint32)
 
-    offsets, weights = _neighbourhood()
-    moments = np.zeros((len(inked), 3), np.float32)
-    weigh_neighbours(lines, inked, offsets @ (1, width), weights, moments)
-
-    points = np.stack(np.divmod(inked, width)[::-1], axis=1).astype(np.float32)
-    points -= points.mean(axis=0)
-    (a, b), (c, d) = warp = _standard_pose(points)
+    points = np.array(np.divmod(inked, np.uint32(width))[::-1], np.float32)
+    points -= points.sum(axis=1, keepdims=True) / len(inked)
+    warp = _standard_pose(points)
+    (a, b), (c, d) = warp.tolist()
     # The moments xx, xy and yy under the same warp, as xx - yy, 2 xy and xx + yy.
-    xx, xy, yy = np.array(
-        [[a * a, 2 * a * b, b * b], [a * c, a * d + b * c, b * d], [c * c, 2 * c * d, d * d]]
-    )
-    along, aslant, total = np.array([xx - yy, 2 * xy, xx + yy]) @ moments.T
-    clarity = np.minimum(np.hypot(along, aslant) / (total + 1e-12), 1)
-    depths = cv2.GaussianBlur(cv2.distanceTransform(mask, cv2.DIST_L2, 3), (5, 5), 1.4).ravel()[inked]
-    widths = 2 * np.maximum(depths, 0.1) * np.sqrt(a * d - b * c)
-    return Strokes(points @ warp.T, np.arctan2(aslant, along), clarity, widths)
+    warped = [
+        [a * a - c * c, 2 * (a * b - c * d), b * b - d * d],
+        [2 * a * c, 2 * (a * d + b * c), 2 * b * d],
+        [a * a + c * c, 2 * (a * b + c * d), b * b + d * d],
+    ]
+    offsets, moments = _neighbourhood()
+    around = np.empty((len(offsets), len(inked)), np.float32)
+    steps = (offsets @ (1, width)).astype(np.uint32)
+    look_around(lines, inked - np.uint32(_FURTHEST * (width + 1)), steps, around)
+    along, aslant, total = np.array(warped, np.float32) @ moments @ around
+    clarity = np.minimum(np.sqrt(along * along + aslant * aslant) / (total + 1e-12), 1)
+    depths = cv2.GaussianBlur(cv2.distanceTransform(mask, cv2.DIST_L2, 3), (5, 5), 1.4).take(inked)
+    widths = np.maximum(depths, 0.1) * (2 * math.sqrt(a * d - b * c))
+    return Strokes(warp @ points, np.arctan2(aslant, along), clarity, widths)
 
 
 def _standard_pose(points: Reals) -> Reals:
-    """The (2, 2) matrix that levels centred `points` and brings them to unit spread."""
-    scatter = points.T @ points / len(points)
+    """The (2, 2) matrix that levels centred `points` (2, n) and brings them to unit spread."""
+    (xx, xy), (_, yy) = (points @ points.T / points.shape[1]).tolist()
     # No side counts as thinner than a twentieth of the other, so a ruled line keeps a sane size.
-    scatter += np.eye(2, dtype=np.float32) * (1 + np.trace(scatter) / 400)
+    least = 1 + (xx + yy) / 400
+    xx, yy = xx + least, yy + least
     # This follows the long axis of a long signature, and fades out for a round one that has none.
-    lean = LEVELLING * scatter[0, 1] / np.trace(scatter)
-    turn = np.array([[math.cos(lean), math.sin(lean)], [-math.sin(lean), math.cos(lean)]])
-    spreads = np.sqrt(np.diag(turn @ scatter @ turn.T))
-    units = spreads**SQUARING * math.sqrt(spreads.prod()) ** (1 - SQUARING)
-    return np.asarray(turn / units[:, None], np.float32)
+    lean = LEVELLING * xy / (xx + yy)
+    cos, sin = math.cos(lean), math.sin(lean)
+    along = cos * cos * xx + 2 * cos * sin * xy + sin * sin * yy
+    spreads = math.sqrt(along), math.sqrt(xx + yy - along)
+    x, y = (spread**SQUARING * math.sqrt(math.prod(spreads)) ** (1 - SQUARING) for spread in spreads)
+    return np.array([[cos / x, sin / x], [-sin / y, cos / y]], np.float32)
 
 
 @cache
-def _neighbourhood() -> tuple[Indices, Reals]:
-    """Offsets (m, 2) around a pixel, and what ink at each adds to the moments xx, xy and yy (m, 3)."""
-    side = range(-int(2 * _REACH), int(2 * _REACH) + 1)
+def _neighbourhood() -> tuple[NDArray[np.int64], Reals]:
+    """Offsets (m, 2) from its corner, and what ink at each adds to the moments xx, xy and yy (3, m)."""
+    side = range(-_FURTHEST, _FURTHEST + 1)
     x, y = np.array([(x, y) for y in side for x in side if math.hypot(x, y) <= 2.3 * _REACH]).T
     nearness = np.exp(-(x * x + y * y) / (2 * _REACH**2))
-    return np.stack([x, y], axis=1), (np.stack([x * x, x * y, y * y], axis=1) * nearness[:, None]).astype("f")
+    return np.stack([x, y], axis=1) + _FURTHEST, np.array([x * x, x * y, y * y] * nearness, np.float32)
 
 
 @cache

@@ -1,44 +1,57 @@
-"""The compiled loops of `texture`."""
-
-import math
+"""The compiled loops of `texture`. Images are flat."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from paraph.compiled import kernel
-from paraph.features.strokes_kernel import Indices, Reals
-from paraph.types import Pixels
+from paraph.types import Offsets, Pixels, Reals
 
+#: How many `differentiate` takes at a point.
+MEASURES = 11
 #: Strength above which a pixel is in the core of a stroke. Such pixels are counted apart.
 _CORE = 170
 
 
 @kernel
-def count_patterns(image: Pixels, points: Indices, steps: Indices, counts: Reals) -> None:
+def count_patterns(image: Pixels, points: Offsets, steps: NDArray[np.int64], counts: Offsets) -> None:
     """Count in `counts` (radii, 512) which of the `steps` (radii, 8) from each point are as dark as it."""
-    for at in points:
-        for radius in range(len(steps)):
-            code = 1 if image[at] > _CORE else 0
-            for step in range(8):
-                code = 2 * code + (image[at + steps[radius, step]] >= image[at])
-            counts[radius, code] += 1
+    if not len(points):
+        return
+    # Vector registers compare every pixel sooner than a loop looks around the inked ones.
+    first, stop = points[0], points[-1] + 1
+    centres, codes = image[first:stop], np.empty(stop - first, np.uint8)
+    for radius in range(len(steps)):
+        for step in steps[radius]:
+            others = image[first + step : stop + step]
+            for at in range(len(codes)):
+                codes[at] = codes[at] + codes[at] + (others[at] >= centres[at])
+        for point in points:
+            counts[radius, 256 * (image[point] > _CORE) + codes[np.uint32(point - first)]] += 1
 
 
 @kernel
-def differentiate(image: Pixels, points: Indices, right: int, down: int, measures: Reals) -> None:
-    """Fill `measures` (n, 11) with the flat image's slopes and curvatures, over steps `right` and `down`."""
-    for point in range(len(points)):
-        at = points[point]
-        here, east, west = image[at] / 255, image[at + right] / 255, image[at - right] / 255
-        north, south = image[at - down] / 255, image[at + down] / 255
-        north_east, north_west = image[at - down + right] / 255, image[at - down - right] / 255
-        south_east, south_west = image[at + down + right] / 255, image[at + down - right] / 255
-        x = 2 * (east - west) + north_east - north_west + south_east - south_west
-        y = 2 * (south - north) + south_west - north_west + south_east - north_east
-        xx, yy = 4 * (east + west - 2 * here), 4 * (north + south - 2 * here)
+def differentiate(image: Pixels, corners: Offsets, right: int, down: int, measures: Reals) -> None:
+    """Fill the first rows of `measures` (11, n) with slopes and curvatures, over steps `right` and `down`.
+
+    `corners` lie one step of each before the points.
+    """
+    around = np.empty((9, len(corners)), np.float32)
+    for neighbour in range(9):
+        shifted = image[neighbour // 3 * down + neighbour % 3 * right :]
+        for point in range(len(corners)):
+            around[neighbour, point] = np.float32(shifted[corners[point]]) / np.float32(255)
+    two, four = np.float32(2), np.float32(4)
+    for point in range(len(corners)):
+        north_west, north, north_east = around[0, point], around[1, point], around[2, point]
+        west, here, east = around[3, point], around[4, point], around[5, point]
+        south_west, south, south_east = around[6, point], around[7, point], around[8, point]
+        x = two * (east - west) + north_east - north_west + south_east - south_west
+        y = two * (south - north) + south_west - north_west + south_east - north_east
+        xx, yy = four * (east + west - two * here), four * (north + south - two * here)
         xy = north_west + south_east - north_east - south_west
-        slope = math.sqrt(x * x + y * y) + 0.02
-        cosine, sine = (x * x - y * y) / slope**2, 2 * x * y / slope**2
-        along_edge = (xx + yy) / 2 - cosine * (xx - yy) / 2 - sine * xy
-        twist = cosine * xy - sine * (xx - yy) / 2
-        for column, value in enumerate((here, x, y, xx, yy, xy, slope, cosine, sine, along_edge, twist)):
-            measures[point, column] = np.float32(value)
+        slope = np.sqrt(x * x + y * y) + np.float32(0.02)
+        cosine, sine = (x * x - y * y) / slope**2, two * x * y / slope**2
+        along_edge = (xx + yy) / two - cosine * (xx - yy) / two - sine * xy
+        twist = cosine * xy - sine * (xx - yy) / two
+        for row, value in enumerate((here, x, y, xx, yy, xy, slope, cosine, sine, along_edge, twist)):
+            measures[row, point] = value

@@ -4,41 +4,24 @@ import cv2
 import numpy as np
 
 from paraph.ink.lettering import Line
+from paraph.ink.lettering_kernel import extend_line
 from paraph.ink.levels import grown
 from paraph.ink.marks import Choice, Indices, Marks, without_stumps
 from paraph.ink.strokes_kernel import keep_passing_strokes
-from paraph.types import Pixels
+from paraph.types import Box, Pixels
 
-#: How far a line reaches for more marks, in heights of its glyphs: for any that fit, and for exact twins.
-_SPACE, _TWIN_SPACE = 0.8, 5
 #: A pen this many pixels wider than the print can be told from it by width alone.
 _WIDER = 1.2
 
 
 def gather_glyphs(marks: Marks, line: Line) -> tuple[Line, Choice]:
     """The whole line, and the marks that are its glyphs, or pieces of them, and touch nothing else."""
-    x0, top, x1, foot = line.box
-    height = foot - top
+    _, top, _, foot = line.box
     # A band is as tall as its small letters, and a row of glyphs as its tallest.
-    rise = 2 if len(line.glyphs) else 0.55 * height + 1
-    index = np.flatnonzero((marks.y0 >= top - rise) & (marks.y0 < foot) & (marks.y1 <= foot + height / 2 + 1))
-    index = index[marks.y1[index] > top]
-    lefts, rights, feet = marks.x0[index], marks.x1[index], marks.y1[index]
-    is_like = marks.strokes[index] <= 1.3 * line.stroke + 0.3
-    is_standing = np.abs(feet - foot) <= 1
-    is_twin = is_like & is_standing & (np.abs(marks.y0[index] - top) <= 1) & (len(line.glyphs) > 3)
-    # Beyond the ends lie descenders, and glyphs that ran together or fell apart.
-    fits_outside = is_standing | (is_like & ((rights - lefts <= 2 * height) | (height < 15)))
-    reach = np.where(is_twin, _TWIN_SPACE * height, np.where(fits_outside, _SPACE * height, -np.inf))
-    while True:
-        near = (rights >= x0 - reach) & (lefts <= x1 + reach)
-        span = int(lefts[near].min(initial=x0)), int(rights[near].max(initial=x1))
-        if span == (x0, x1):
-            break
-        x0, x1 = span
-    glyphs = np.zeros(len(marks), np.bool_)
-    glyphs[index] = near | ((is_like | (feet <= foot + 2)) & (lefts >= x0 - 2) & (rights <= x1 + 2))
-    return line._replace(box=line.box._replace(x0=x0, x1=x1)), glyphs
+    rise = 2.0 if len(line.glyphs) else 0.55 * (foot - top) + 1
+    is_like, glyphs = marks.strokes <= 1.3 * line.stroke + 0.3, np.zeros(len(marks), np.bool_)
+    x0, x1 = extend_line(marks.edges, is_like, (*line.box,), rise, len(line.glyphs) > 3, glyphs)
+    return Line(Box(x0, top, x1, foot), line.glyphs, line.stroke), glyphs
 
 
 def without_touching_glyphs(writing: Pixels, page: Pixels, lines: list[Line], pen: float) -> Pixels:

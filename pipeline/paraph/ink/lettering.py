@@ -3,8 +3,10 @@
 from statistics import fmean
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
+from paraph.ink.lettering_kernel import pair_glyphs
 from paraph.ink.marks import Indices, Marks, groups_of, is_covered, level_stretches, runs_of, transposed
 from paraph.types import Box, Floats, Pixels
 
@@ -14,10 +16,6 @@ SHORTEST_GLYPH, _TALLEST = 6, 60
 COARSEST_GLYPH = 4
 #: From this height on, glyphs are the size of handwriting.
 _TALL = 20
-#: How far, in pixels, the feet of neighbouring glyphs may differ.
-_ALIGNED = 1.3
-#: Glyphs are sorted into strips of this height, so that each meets only a few others.
-_STRIP = 5
 #: The least length of a band of print, and its greatest height.
 _SHORTEST_BAND, _TALLEST_BAND = 40, 28
 #: A band this many times as long as high may end less sharply, as where a signature lies over it.
@@ -40,22 +38,11 @@ def neighbours(marks: Marks, edge: Floats, unit: float = 1) -> tuple[Indices, In
     """
     height = marks.height
     sized = (height >= max(COARSEST_GLYPH, SHORTEST_GLYPH * unit)) & (height <= _TALLEST * unit)
-    glyphs = np.flatnonzero(sized & (marks.width <= 6 * height))
+    glyphs = (sized & (marks.width <= 6 * height)).nonzero()[0]
     glyphs = glyphs[marks.x0[glyphs].argsort(kind="stable")]
-    # Two staggered sets of strips, so that aligned glyphs share a strip in at least one.
-    strips = np.floor((edge[glyphs] + [[0], [_STRIP / 2]]) / _STRIP).astype(np.int16)
-    orders = glyphs[strips.argsort(kind="stable")]
-    left = np.concatenate([orders[:, :-1], orders[:, :-2]], axis=None)
-    right = np.concatenate([orders[:, 1:], orders[:, 2:]], axis=None)
-    heights = height[left], height[right]
-    taller, gap = np.maximum(*heights), marks.x0[right] - marks.x1[left]
-    fits = (
-        (np.abs(edge[left] - edge[right]) <= _ALIGNED)
-        & (taller <= 1.7 * np.minimum(*heights))
-        & (gap >= -0.2 * taller)
-        & (gap <= 1.8 * taller)
-    )
-    return left[fits], right[fits]
+    pairs = np.empty((2, 4 * len(glyphs)), np.intp)
+    left, right = pairs[:, : pair_glyphs(marks.edges, edge, glyphs, pairs)]
+    return left, right
 
 
 def glyph_rows(marks: Marks, rules: list[Box]) -> list[Line]:
@@ -103,7 +90,7 @@ def _band(mask: Pixels, around: Box) -> Line | None:
     """The line of print whose baseline is about five rows from the bottom of `around`, if there is one."""
     x0, y0, x1, y1 = around
     ink = mask[y0:y1, x0:x1]
-    profile = ink.sum(axis=1, dtype=np.uint32) / (255 * (x1 - x0))
+    profile = cv2.reduce(ink, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel() / (255 * (x1 - x0))
     share, fall = profile.tolist(), profile[:-2] - profile[2:]
     foot = _TALLEST_BAND - 2 + int(fall[_TALLEST_BAND - 2 : _TALLEST_BAND + 1].argmax())
     top = int(fall[: foot - 5].argmin()) + 1

@@ -4,8 +4,10 @@ from functools import cache
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from paraph.types import Floats, Pixels
+from paraph.ink.levels_kernel import count_up_to, keep_within_edges
+from paraph.types import Pixels
 
 #: Grey levels of stored ink, paper included. Few levels compress well.
 LEVELS = 6
@@ -23,6 +25,7 @@ _EDGE = 0.42
 _PATTERN_SHARES = 0.5, 0.8
 
 
+@cache
 def block(width: int, height: int) -> Pixels:
     """A rectangular structuring element."""
     return np.ones((height, width), np.uint8)
@@ -51,7 +54,7 @@ def _is_levelled(small: Pixels) -> bool:
 
 def pen_darkness(dark: Pixels) -> int:
     """The darkness of a stroke's core, or 0 on blank paper. The amount of paper has no part in it."""
-    counts = _counts_up_to(dark[dark >= FAINTEST_PEN])
+    counts = _counts_up_to(dark, 1, 1, FAINTEST_PEN)
     if not counts[-1]:
         return 0
     pen = int(counts.searchsorted(0.98 * counts[-1]))
@@ -75,13 +78,14 @@ def _strengths(pen: int) -> Pixels:
 
 def quantiles(image: Pixels, *shares: float) -> list[int]:
     """The values below which these shares of a sample of the pixels lie."""
-    counts = _counts_up_to(image[::5, ::7])
+    counts = _counts_up_to(image, 5, 7, 0)
     return [int(counts.searchsorted(share * counts[-1])) for share in shares]
 
 
-def _counts_up_to(image: Pixels) -> Floats:
-    """For each of the 256 values, how many pixels have at most that."""
-    return np.asarray(cv2.calcHist([image], [0], None, [256], [0, 256]).cumsum(dtype=float))
+def _counts_up_to(image: Pixels, down: int, across: int, least: int) -> NDArray[np.int64]:
+    counts = np.zeros(256, np.int64)
+    count_up_to(np.ascontiguousarray(image), down, across, least, counts)
+    return counts
 
 
 def _pattern_darkness(median: int, high: int) -> int:
@@ -105,7 +109,6 @@ def bold_strokes(dark: Pixels) -> Pixels:
 
 def strokes(dark: Pixels) -> Pixels:
     """A mask of the ink within the edges of its strokes, so faint and bold ones both keep their width."""
-    edge = cv2.convertScaleAbs(grown(dark, 2), alpha=_EDGE, beta=-0.49)  # rounded down
-    floor = _pattern_darkness(*quantiles(dark, *_PATTERN_SHARES))
-    inked = cv2.threshold(dark, floor, 0, cv2.THRESH_TOZERO)[1]
-    return np.asarray(cv2.compare(inked, edge, cv2.CMP_GT), np.uint8)
+    mask, floor = grown(dark, 2), _pattern_darkness(*quantiles(dark, *_PATTERN_SHARES))
+    keep_within_edges(dark.ravel(), floor, round(100 * _EDGE), mask.ravel())
+    return mask

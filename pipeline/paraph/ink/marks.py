@@ -7,7 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.ink.levels import grown
-from paraph.ink.marks_kernel import Table, join_pairs, list_runs, list_stretches, measure_marks, paint_runs
+from paraph.ink.marks_kernel import (
+    Table,
+    enclose,
+    join_pairs,
+    list_runs,
+    list_stretches,
+    measure_marks,
+    paint_runs,
+)
 from paraph.types import Box, Floats, Pixels
 
 #: One truth value a mark.
@@ -62,7 +70,10 @@ def level_stretches(rows: Table, columns: Table, gap: int, shortest: int) -> lis
 
 def is_covered(boxes: list[Box], x: int, row: int) -> bool:
     """Whether a stretch through this point belongs to a line that has been found."""
-    return any(y0 - 2 <= row <= y1 + 1 and x0 <= x < x1 for x0, y0, x1, y1 in boxes)
+    for x0, y0, x1, y1 in boxes:  # noqa: SIM110 - a generator would take thrice as long
+        if y0 - 2 <= row <= y1 + 1 and x0 <= x < x1:
+            return True
+    return False
 
 
 def groups_of(count: int, ones: Indices, others: Indices) -> Table:
@@ -76,7 +87,7 @@ class Shapes:
     """Pieces of ink. Each attribute has one entry a piece, in pixels."""
 
     def __init__(self, edges: Table, area: Table, length: Floats) -> None:
-        self.x0, self.y0, self.x1, self.y1 = self._edges = edges
+        self.x0, self.y0, self.x1, self.y1 = self.edges = np.ascontiguousarray(edges)
         self.width, self.height = edges[2:] - edges[:2]
         #: `length` is the path of a pen that drew the piece.
         self.area, self.length = area, length
@@ -92,16 +103,15 @@ class Shapes:
 
     def box(self, chosen: Choice | Indices) -> Box:
         """The box around some pieces; there must be at least one."""
-        x0, y0, x1, y1 = self._edges[:, chosen].tolist()
-        return Box(min(x0), min(y0), max(x1), max(y1))
+        return Box(*enclose(self.edges, chosen.nonzero()[0] if chosen.dtype == np.bool_ else chosen))
 
     def centred_in(self, box: Box) -> Choice:
-        x, y = (self._edges[:2] + self._edges[2:]) // 2
+        x, y = (self.edges[:2] + self.edges[2:]) // 2
         return np.asarray((x >= box.x0) & (x < box.x1) & (y >= box.y0) & (y < box.y1))
 
     def merged(self, index: Indices, firsts: Indices) -> "Shapes":
         """One piece for each slice of `index`. The slices start at `firsts`."""
-        edges = self._edges.take(index, axis=1)
+        edges = self.edges.take(index, axis=1)
         starts, ends = np.minimum.reduceat(edges[:2], firsts, 1), np.maximum.reduceat(edges[2:], firsts, 1)
         area, length = np.add.reduceat(self.area[index], firsts), np.add.reduceat(self.length[index], firsts)
         return Shapes(np.concatenate([starts, ends]), area, length)

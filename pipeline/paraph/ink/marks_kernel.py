@@ -110,9 +110,18 @@ def paint_runs(canvas: Pixels, runs: Table, chosen: NDArray[np.bool_]) -> None:
     """Fill the runs of the chosen marks."""
     for run in range(runs.shape[1]):
         if chosen[runs[3, run]]:
-            row = runs[0, run]
-            for x in range(runs[1, run], runs[2, run]):
-                canvas[row, x] = 255
+            canvas[runs[0, run], runs[1, run] : runs[2, run]] = 255
+
+
+@kernel
+def enclose(edges: Table, chosen: NDArray[np.intp]) -> tuple[int, int, int, int]:
+    """The box around the `chosen` columns of `edges` (4, n)."""
+    x0 = y0 = np.iinfo(np.int32).max
+    x1 = y1 = 0
+    for piece in chosen:
+        x0, y0 = min(x0, edges[0, piece]), min(y0, edges[1, piece])
+        x1, y1 = max(x1, edges[2, piece]), max(y1, edges[3, piece])
+    return x0, y0, x1, y1
 
 
 @kernel

@@ -1,5 +1,7 @@
 """The loop that projects a page's ink along a slope."""
 
+import numpy as np
+
 from paraph.compiled import kernel
 from paraph.ink.marks_kernel import Table
 
@@ -12,7 +14,7 @@ def project(points: Table, slope: float, origin: float, pitch: float, counts: Ta
     """
     pairs = 0
     for point in range(points.shape[1]):
-        strip = int((origin + points[1, point] - slope * points[0, point]) / pitch)
+        strip = np.uint32((origin + points[1, point] - slope * points[0, point]) / pitch)
         pairs += counts[strip]
         counts[strip] += 1
     return pairs

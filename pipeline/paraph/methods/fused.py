@@ -1,7 +1,7 @@
 """The default method: four opinions on a signature, weighed and summed. See docs/accuracy.md."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar
 
@@ -20,6 +20,8 @@ from paraph.types import Arrays, Floats
 _MOST_ZOOM = 0.3
 _OUTLINE_LENGTH = 256
 _STEADINESS_REFERENCES = 10
+#: So many signatures share the overhead of each step, and still fit the cache.
+_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -77,31 +79,29 @@ class Fused(Method):
     def score(self, cohort: Arrays, model: Arrays, features: Sequence[Arrays]) -> Floats:
         multipliers = Opinions(self.patches, self.hmm, self.shape, self.pen, self.patches, self.patches, 1)
         references = int(model["facts"][1])
-        return np.array(
-            [fuse(one, references, multipliers) for one in self.opinions(cohort, model, features)]
+        batches = (features[start : start + _AT_ONCE] for start in range(0, len(features), _AT_ONCE))
+        scores = [fuse(self.opinions(cohort, model, batch), references, multipliers) for batch in batches]
+        return np.concatenate([[], *scores])
+
+    def opinions(self, cohort: Arrays, model: Arrays, features: Sequence[Arrays]) -> Opinions:
+        fold, _, steadiness, novelty = model["facts"]
+        patches, gauges = (np.array([one[name] for one in features]) for name in ("patches", "gauges"))
+        shapes, pens = ([one[name] for one in features] for name in ("shape", "pen"))
+        scanned_alike = abs(gauges[:, ZOOM] - model["zooms"][gauges[:, SHADED].astype(int)]) < _MOST_ZOOM
+        # References cut from cheques have lost the detail that a crop's fine line would be held to.
+        as_detailed = [len(model["pen"]) > 0 or not len(pen) for pen in pens]
+        return Opinions(
+            patches=fused_patches.likeness(model["prototypes"], patches),
+            hmm=fused_patches.fluency(model["jumps"], model["emissions"], patches),
+            shape=self._shape_machine.decide(cohort, model["shape"], shapes, int(fold)),
+            pen=np.where(scanned_alike, _PEN_MACHINE.decide(cohort, model["pen"], pens, int(fold)), math.nan),
+            steadiness=steadiness,
+            novelty=novelty,
+            boldness=np.where(as_detailed, gauges[:, BOLDNESS], math.nan),
         )
 
-    def opinions(self, cohort: Arrays, model: Arrays, features: Sequence[Arrays]) -> Iterator[Opinions]:
-        """One signature at a time: a matrix product rounds differently with the size of the batch."""
-        fold, _, steadiness, novelty = model["facts"]
-        prototypes, shape, pen = (model[name].astype(np.float32) for name in ("prototypes", "shape", "pen"))
-        emissions = model["emissions"].astype(np.float64)
-        for one in features:
-            gauges = one["gauges"].tolist()
-            scanned_alike = abs(gauges[ZOOM] - model["zooms"][int(gauges[SHADED])]) < _MOST_ZOOM
-            yield Opinions(
-                patches=fused_patches.likeness(prototypes, one["patches"]),
-                hmm=fused_patches.fluency(model["jumps"], emissions, one["patches"]),
-                shape=self._shape_machine.decide(cohort, shape, one["shape"], int(fold)),
-                pen=_PEN_MACHINE.decide(cohort, pen, one["pen"], int(fold)) if scanned_alike else math.nan,
-                steadiness=steadiness,
-                novelty=novelty,
-                # References cut from cheques have lost the detail that a crop's fine line would be held to.
-                boldness=gauges[BOLDNESS] if len(pen) or not len(one["pen"]) else math.nan,
-            )
-
     def outline(self, cohort: Arrays, features: Arrays) -> Floats:
-        embedded = self._shape_machine.embed(cohort, features["shape"][None], fold=0)[0]
+        embedded = self._shape_machine.embed(cohort, features["shape"], fold=0)[0]
         outline: Floats = cohort["outline_axes"] @ embedded + np.float32(1e-9)
         return outline / np.linalg.norm(outline)
 
@@ -121,10 +121,9 @@ def _zooms(specimens: Sequence[Specimen]) -> Floats:
 
 
 def _shapes(specimens: Sequence[Specimen]) -> Vectors:
-    return np.array([view["shape"] for views in specimens for view in views])
+    return np.concatenate([view["shape"] for views in specimens for view in views])
 
 
 def _pens(specimens: Sequence[Specimen]) -> Vectors:
     """Of the references that were not cut from cheques."""
-    pens = [views[0]["pen"] for views in specimens if len(views[0]["pen"])]
-    return np.array(pens, np.int8).reshape(len(pens), sum(PEN.values()))
+    return np.concatenate([views[0]["pen"] for views in specimens])

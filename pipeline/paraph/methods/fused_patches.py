@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 
 from paraph.features import codebook
 from paraph.features.portrait import RARITY_STEP
-from paraph.features.strokes_kernel import Reals
 from paraph.methods.hmm import even_split, ring_log_likelihood
-from paraph.types import Arrays, Floats
+from paraph.types import Arrays, Floats, Reals
 
-#: (n, 43), as `portray` gives them.
+#: (n, 43), as `portray` gives them, or (signatures, n, 43).
 Patches = NDArray[np.int8]
 
 #: With ten references. Each prototype then averages some twenty patches, which evens out their noise.
@@ -26,7 +25,6 @@ _RARITY = 0.8
 _IGNORED = 0.1
 
 _STATES = 40
-_PATCHES_IN_FRAME = 4  # and frames overlap by half
 _FRAME_LENGTH = 8.0  # in standard deviations of a state
 _LONGEST_JUMP = 2
 _ROUNDS = 3
@@ -38,9 +36,10 @@ def prototypes_of(views: Sequence[Patches], references: int) -> NDArray[np.int8]
     return codebook.quantise(codebook.cluster(np.concatenate(views)[:, :-1].astype(np.float32), count))
 
 
-def likeness(prototypes: Reals, patches: Patches) -> float:
-    """How much nearer the patches are to the writer's than to anyone's, as a mean log ratio."""
-    return _log_ratio(_nearest(prototypes, patches), patches)
+def likeness(prototypes: NDArray[np.int8], signatures: Patches) -> Floats:
+    """How much nearer each one's patches are to the writer's than to anyone's, as a mean log ratio."""
+    pool = prototypes.astype(np.float32)
+    return _log_ratio(np.array([_nearest(pool, patches) for patches in signatures]), signatures)
 
 
 def steadiness(written: Sequence[Patches], rescanned: Sequence[Patches]) -> float:
@@ -61,40 +60,44 @@ def novelty(views: Sequence[Patches]) -> float:
 
 
 def _log_rarity(patches: Patches) -> Floats:
-    return np.asarray(np.log1p(patches[:, -1] * (RARITY_STEP / _NEAR)))
+    return np.asarray(np.log1p(patches[..., -1] * (RARITY_STEP / _NEAR)))
 
 
 def _nearest(prototypes: Reals, patches: Patches) -> Reals:
-    return np.asarray(codebook.squared_distances(prototypes, patches[:, :-1].astype(np.float32)).min(axis=0))
+    return codebook.nearest(prototypes, patches[:, :-1].astype(np.float32))
 
 
-def _log_ratio(distances: Reals, patches: Patches) -> float:
+def _log_ratio(distances: Reals, patches: Patches) -> Floats:
     ratios = _RARITY * _log_rarity(patches) - np.log1p(distances / _NEAR)
-    return float(np.sort(ratios)[int(_IGNORED * len(ratios)) :].mean())
+    return np.asarray(np.sort(ratios)[..., int(_IGNORED * ratios.shape[-1]) :].mean(axis=-1))
 
 
 def train_hmm(views: Sequence[Patches]) -> Arrays:
     """A ring, so that a signature may start or end anywhere: a cheque's print can cut it short."""
     from paraph.methods.hmm_training import Ring
 
-    sequences = [_frames(patches) for patches in views]
+    sequences = list(_frames(np.array(views)))
     ring = Ring(even_split(sequences, _STATES), _LONGEST_JUMP, _STATES / len(sequences[0]), _ROUNDS)
     ring.fit_sequences(sequences)
     return {"jumps": ring.jumps.astype(np.float32), "emissions": ring.emissions_.astype(np.float16)}
 
 
-def fluency(jumps: Floats, emissions: Floats, patches: Patches) -> float:
-    """The log-likelihood of the patches from left to right, for each frame and over its squared length."""
-    frames = _frames(patches)
-    return ring_log_likelihood(jumps, emissions, frames) / len(frames) / _FRAME_LENGTH**2
+def fluency(jumps: Floats, emissions: Floats, signatures: Patches) -> Floats:
+    """The log-likelihood of each one's patches from left to right, by frame and over its squared length."""
+    jumps, emissions = jumps.astype(np.float64), emissions.astype(np.float64)
+    sequences = _frames(signatures)
+    likelihoods = np.array([ring_log_likelihood(jumps, emissions, frames) for frames in sequences])
+    return np.asarray(likelihoods / sequences.shape[1] / _FRAME_LENGTH**2)
 
 
-def _frames(patches: Patches) -> Floats:
-    """Upright strips of equal ink: their height, their mean shape, and how that changes downwards."""
-    ordered = patches[np.argsort(patches[:, 0], kind="stable"), 1:-1].astype(np.float32)
-    heights = ordered[:, :1] - ordered[:, 0].mean()
-    table = np.hstack([ordered, ordered[:, 1:] * (0.7 * heights / (heights.std() + 1e-3))])
-    halves = table.reshape(-1, _PATCHES_IN_FRAME // 2, table.shape[1]).sum(axis=1)
-    frames: Floats = halves[1:] + halves[:-1]
-    frames *= (_FRAME_LENGTH / np.sqrt(np.einsum("ij,ij->i", frames, frames) + 1e-9))[:, None]
+def _frames(signatures: Patches) -> Floats:
+    """(signatures, frames, d), of upright strips of equal ink: height, mean shape, and its change downwards."""
+    rightwards = signatures[..., 0].argsort(kind="stable")
+    ordered = signatures[np.arange(len(signatures))[:, None], rightwards, 1:-1].astype(np.float32)
+    heights = ordered[..., 0] - ordered[..., 0].mean(axis=1, keepdims=True)
+    heights *= 0.7 / (heights.std(axis=1, keepdims=True) + 1e-3)
+    table = np.concatenate([ordered, ordered[..., 1:] * heights[..., None]], axis=2)
+    halves = table[:, ::2] + table[:, 1::2]  # a frame has four patches, and shares two with the next
+    frames: Floats = halves[:, 1:] + halves[:, :-1]
+    frames *= (_FRAME_LENGTH / np.sqrt(np.einsum("ijk,ijk->ij", frames, frames) + 1e-9))[..., None]
     return frames

@@ -13,9 +13,8 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.features.strokes_kernel import Reals
 from paraph.methods.svm import fit_weights
-from paraph.types import Arrays
+from paraph.types import Arrays, Floats, Reals
 
 FOLDS = 4
 _RANK = 64
@@ -62,20 +61,23 @@ class Machine:
         weights, offset = fit_weights(samples @ samples.T, len(own), _COST)
         return {self.name: np.append(weights @ samples, offset).astype(np.float16)}
 
-    def decide(self, cohort: Arrays, plane: Reals, vector: Vectors, fold: int) -> float:
-        """Above 0 on the writer's side of the `plane`, and 1 at the margin. NaN if either is empty."""
-        if not (len(plane) and len(vector)):
-            return math.nan
-        return float(self.embed(cohort, vector[None], fold)[0] @ plane[:-1] + plane[-1])
+    def decide(self, cohort: Arrays, plane: Floats, vectors: Sequence[Vectors], fold: int) -> Floats:
+        """Above 0 on the writer's side of the `plane`, and 1 at the margin. NaN where either is empty."""
+        decisions = np.full(len(vectors), math.nan)
+        if len(plane) and (given := [index for index, vector in enumerate(vectors) if len(vector)]):
+            # As (n, 1, d), each gets a product of its own. One for all would round differently with n.
+            embedded = self.embed(cohort, np.array([vectors[index] for index in given]), fold)
+            decisions[given] = (embedded @ plane[:-1].astype(np.float32))[:, 0] + plane[-1]
+        return decisions
 
     def embed(self, cohort: Arrays, vectors: Vectors, fold: int) -> Reals:
-        """Unit vectors (n, d): centred, damped, and with each part as long as its weight says."""
+        """Unit vectors (..., d): centred, damped, and with each part as long as its weight says."""
         embedded: Reals = np.subtract(vectors, cohort[f"{self.name}_centre"], dtype=np.float32)
         for name, part in zip(self.lengths, self._parts(), strict=True):
-            damper, values = cohort[f"{self.name}_dampers"][fold, :, part], embedded[:, part]
+            damper, values = cohort[f"{self.name}_dampers"][fold, :, part], embedded[..., part]
             values -= values @ damper.T @ damper
             share = self.weights[name] / sum(self.weights.values())
-            values *= np.sqrt(share / (np.einsum("ij,ij->i", values, values) + 1e-9))[:, None]
+            values *= np.sqrt(share / (np.square(values).sum(axis=-1, keepdims=True) + 1e-9))
         return embedded
 
     def _parts(self) -> list[slice]:

@@ -5,22 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from paraph.types import Floats
+
 
 class Opinions(NamedTuple):
-    """What is known about one signature and its claimed writer; or a number that goes with each of those."""
+    """What is known about some signatures and their claimed writer; or a number that goes with each part."""
 
-    patches: float
-    hmm: float
-    shape: float
+    patches: Floats | float
+    hmm: Floats | float
+    shape: Floats | float
     #: NaN where the grain of the line cannot be compared.
-    pen: float
+    pen: Floats | float
     #: Of the references: a steady hand is held to a higher mark.
-    steadiness: float
+    steadiness: Floats | float
     #: Of the references: where the cohort has seen nothing like them, such as their script, any signature in
     #: that script would look like the writer's.
-    novelty: float
+    novelty: Floats | float
     #: Of the signature: a bold pen fills loops and joins strokes, which is not the writer's doing.
-    boldness: float
+    boldness: Floats | float
 
 
 _TABLE = np.array(
@@ -40,11 +42,13 @@ _TABLE = np.array(
 _TYPICAL, _SHORTFALL, _WITH_PEN, _WITHOUT_PEN, _LEAST, _MOST = _TABLE.T
 
 
-def fuse(opinions: Opinions, references: int, multipliers: Opinions) -> float:
-    """A score that is about standard normal for genuine signatures."""
-    surprises = np.clip(opinions, _LEAST, _MOST) - (_TYPICAL - _SHORTFALL / math.sqrt(references))
-    weights = _WITH_PEN if multipliers.pen and not math.isnan(opinions.pen) else _WITHOUT_PEN
-    return float(np.nansum(surprises * weights * _trust(references) * multipliers))
+def fuse(opinions: Opinions, references: int, multipliers: Opinions) -> Floats:
+    """Scores that are about standard normal for genuine signatures."""
+    table = np.stack(np.broadcast_arrays(*opinions), axis=1, dtype=np.float64)
+    surprises = table.clip(_LEAST, _MOST) - (_TYPICAL - _SHORTFALL / math.sqrt(references))
+    has_pen = ~np.isnan(opinions.pen) & bool(multipliers.pen)
+    weights = np.where(has_pen[:, None], _WITH_PEN, _WITHOUT_PEN) * _trust(references) * multipliers
+    return np.asarray(np.nansum(surprises * weights, axis=1))
 
 
 def _trust(references: int) -> Opinions:

@@ -1,8 +1,8 @@
 """The small images that show an item to a reviewer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -42,9 +42,29 @@ class Pictures:
     box: Box | None = None
 
 
+class Drawing:
+    """A signature in the middle of a sheet. Most references are never shown, so encoding waits."""
+
+    def __init__(self, ink: Ink) -> None:
+        pixels, (width, height) = ink.pixels, SHEET
+        scale = min((width - 2 * _MARGIN) / pixels.shape[1], (height - 2 * _MARGIN) / pixels.shape[0])
+        fitted = _resize(pixels, scale)
+        top, left = (height - fitted.shape[0]) // 2, (width - fitted.shape[1]) // 2
+        self._sheet = np.zeros((height, width), np.uint8)
+        self._sheet[top : top + fitted.shape[0], left : left + fitted.shape[1]] = fitted
+
+    @cached_property
+    def sketch(self) -> Sketch:
+        return Sketch.of(self._sheet)
+
+    @cached_property
+    def picture(self) -> bytes:
+        return cv2.imencode(".png", cv2.LUT(self._sheet, _GREY_OF_INK), _SHEET_PNG)[1].tobytes()
+
+
 def draw_pictures(
     ink: Ink | None,
-    references: Sequence[Ink],
+    references: Iterable[Drawing],
     cheque: Pixels | None,
     box: Box | None,
     original: Ink | None = None,
@@ -53,14 +73,14 @@ def draw_pictures(
 
     `original` is the earlier signature that this one is a copy of.
     """
-    questioned = _Drawing(ink.pixels) if ink else None
-    shown = [_reference(each.pixels.tobytes(), each.pixels.shape) for each in references]
+    questioned = Drawing(ink) if ink else None
+    shown = list(references)
     if questioned:
         shown.sort(key=lambda reference: questioned.sketch.distance(reference.sketch))
     del shown[SHOWN_REFERENCES - bool(original) :]
     return Pictures(
         signature=questioned.picture if questioned else None,
-        original=ink_picture(original) if original else None,
+        original=Drawing(original).picture if original else None,
         references=tuple(reference.picture for reference in shown),
         spots=differences(questioned.sketch, [each.sketch for each in shown]) if questioned and shown else (),
         cheque=None if cheque is None else _cheque_picture(cheque),
@@ -69,36 +89,9 @@ def draw_pictures(
     )
 
 
-def ink_picture(ink: Ink) -> bytes:
-    """A signature on its sheet, as a PNG file."""
-    return _Drawing(ink.pixels).picture
-
-
-class _Drawing:
-    """A signature in the middle of a sheet. Most references are never shown, so encoding waits."""
-
-    def __init__(self, pixels: Pixels) -> None:
-        width, height = SHEET
-        scale = min((width - 2 * _MARGIN) / pixels.shape[1], (height - 2 * _MARGIN) / pixels.shape[0])
-        fitted = _resize(pixels, scale)
-        top, left = (height - fitted.shape[0]) // 2, (width - fitted.shape[1]) // 2
-        self._sheet = np.zeros((height, width), np.uint8)
-        self._sheet[top : top + fitted.shape[0], left : left + fitted.shape[1]] = fitted
-        self.sketch = Sketch.of(self._sheet)
-
-    @cached_property
-    def picture(self) -> bytes:
-        return cv2.imencode(".png", cv2.LUT(self._sheet, _GREY_OF_INK), _SHEET_PNG)[1].tobytes()
-
-
-@lru_cache(maxsize=256)
-def _reference(pixels: bytes, shape: tuple[int, ...]) -> _Drawing:
-    return _Drawing(np.frombuffer(pixels, np.uint8).reshape(shape))
-
-
 def _cheque_picture(cheque: Pixels) -> bytes:
     side = max(cheque.shape)
-    if side <= _WIDEST_BITONAL and not ((cheque > 0) & (cheque < 255)).any():
+    if side <= _WIDEST_BITONAL and not cv2.countNonZero(cv2.inRange(cheque, (1,), (254,))):
         return cv2.imencode(".png", cheque, _BITONAL_PNG)[1].tobytes()
     return cv2.imencode(".jpg", _resize(cheque, min(1, _WIDEST_PHOTO / side)), _PHOTO_JPEG)[1].tobytes()
 

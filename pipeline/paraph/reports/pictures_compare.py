@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from paraph.types import Floats, Pixels
+from paraph.reports.pictures_kernel import square_gaps
+from paraph.types import Floats, Pixels, Reals
 
 _ROWS, _COLUMNS = 14, 32
 _CELL = 4  # pixels in which gradients are measured, along each side of a cell
 _REACH = 2.4  # standard deviations of the ink that the grid covers, each way from its centre
 _SLACK = 2  # cells by which a stroke may have moved and still count as the same
+_SHIFTS = 2 * _SLACK + 1
 _PATCH = 3  # cells along each side of what is compared
 _MOST_SPOTS = 3
 _WEAKEST_SPOT = 0.7  # as a share of the strongest
@@ -37,7 +38,7 @@ class Sketch:
     """The directions of a signature's strokes, on a grid that follows its centre and spread."""
 
     #: (4 directions, rows, columns), with a mean square of 1 a cell.
-    strokes: Floats
+    strokes: Reals
     #: (2, 3): from a cell's column and row to the sheet's x and y.
     to_sheet: Floats
 
@@ -61,7 +62,7 @@ class Sketch:
         return cls(strokes, 2 * np.column_stack([np.diag(step), centre - reach + step / 2]))
 
     def distance(self, other: "Sketch") -> float:
-        return float(np.square(self.strokes - other.strokes).sum())
+        return cv2.norm(self.strokes, other.strokes, cv2.NORM_L2SQR)
 
 
 def differences(sketch: Sketch, references: Sequence[Sketch]) -> tuple[Spot, ...]:
@@ -79,9 +80,13 @@ def differences(sketch: Sketch, references: Sequence[Sketch]) -> tuple[Spot, ...
     return tuple(spots)
 
 
-def _unlike(strokes: Floats, reference: Floats) -> Floats:
+def _unlike(strokes: Reals, reference: Reals) -> Floats:
     """(rows, columns): how far each patch is from the best one near it in the reference."""
-    padded = np.pad(reference, ((0, 0), (_SLACK, _SLACK), (_SLACK, _SLACK)))
-    gaps = sliding_window_view(padded, (_ROWS, _COLUMNS), axis=(1, 2)) - strokes[:, None, None]
-    squares = np.einsum("dyxrc,dyxrc->rcyx", gaps, gaps).reshape(_ROWS, _COLUMNS, -1)
-    return np.asarray(cv2.blur(squares, (_PATCH, _PATCH)).min(axis=2), np.float32)
+    padded = np.zeros((len(reference), _ROWS + 2 * _SLACK, _COLUMNS + 2 * _SLACK), np.float32)
+    padded[:, _SLACK:-_SLACK, _SLACK:-_SLACK] = reference
+    # Mirrored rows above and below each shift's map let one blur serve them all.
+    squares = np.zeros((_SHIFTS**2, _ROWS + 2, _COLUMNS), np.float32)
+    square_gaps(strokes, padded, squares)
+    squares[:, 0], squares[:, -1] = squares[:, 2], squares[:, -3]
+    patches = cv2.blur(squares.reshape(-1, _COLUMNS), (_PATCH, _PATCH)).reshape(squares.shape)
+    return np.asarray(patches[:, 1:-1].min(axis=0), np.float32)

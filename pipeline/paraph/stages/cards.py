@@ -9,7 +9,7 @@ from paraph.judging.mandates import Mandates
 from paraph.judging.results import as_results
 from paraph.judging.sighting import sha256
 from paraph.judging.writers import references
-from paraph.reports.pictures import Pictures, draw_pictures
+from paraph.reports.pictures import Drawing, Pictures, draw_pictures
 from paraph.stages.extract import signatures_of, stored_signatures
 from paraph.stages.session import Session
 from paraph.store.columns import to_columns, to_rows
@@ -44,6 +44,7 @@ def _draw(store: Store, entries: list[Entry]) -> dict[str, Pictures]:
     theirs = {
         writer: {reference.item: next(every) for reference in used} for writer, used in by_writer.items()
     }
+    drawings = {writer: list(map(Drawing, inks.values())) for writer, inks in theirs.items()}
     originals = _originals(store, [entry for entry in entries if entry.copy_of])
 
     # A crop's ink shows all that there is to see, and an unreadable image may crash its decoder.
@@ -55,7 +56,7 @@ def _draw(store: Store, entries: list[Entry]) -> dict[str, Pictures]:
         page, known = _page(entry, images.get(entry.item)), theirs.get(entry.signatory or "", {})
         pictures[entry.item] = draw_pictures(
             inks.get(entry.item),
-            list(known.values()),
+            drawings.get(entry.signatory or "", []),
             page.pixels if page else None,
             page.from_source(entry.found) if page and entry.found else None,
             (known | originals).get(entry.copy_of) if entry.copy_of else None,

@@ -9,7 +9,7 @@ import pyarrow as pa
 from paraph.judging.writers import USED, model_rows
 from paraph.places import Place
 from paraph.reports.enrolment import ShownReference, render_enrolment
-from paraph.reports.pictures import ink_picture
+from paraph.reports.pictures import Drawing
 from paraph.reports.tables import write_tables
 from paraph.stages.shuffle import packs
 from paraph.store.columns import to_columns
@@ -78,7 +78,8 @@ def _shown(store: Store, rows: list[Reference]) -> list[ShownReference]:
     for start in range(0, len(inked), _INKS_AT_ONCE):
         some = inked[start : start + _INKS_AT_ONCE]
         pictures |= {
-            (row.writer, row.item): ink_picture(ink) for row, ink in zip(some, store.inks(some), strict=True)
+            (row.writer, row.item): Drawing(ink).picture
+            for row, ink in zip(some, store.inks(some), strict=True)
         }
     return [
         ShownReference(

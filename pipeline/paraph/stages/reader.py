@@ -8,23 +8,45 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
+from typing import NamedTuple
 
 from paraph.archive.fetch import fetch
 from paraph.archive.items import Item
+from paraph.archive.limits import MEGABYTE
 from paraph.errors import ParaphError, Unreadable
 from paraph.judging.sighting import Search, Sighting, sight
 from paraph.stages.tuning import tune_process
+from paraph.types import Box
 
 _DECODE_SECONDS = 60
-_TRIES = 2
+#: Waking another process costs a tenth of an image, so several go at a time.
+_IMAGES_AT_ONCE, _BYTES_AT_ONCE = 16, 8 * MEGABYTE
 
 _of_thread = threading.local()
 
 
+class _Request(NamedTuple):
+    data: bytes | Unreadable
+    page: int | None
+    box: Box | None
+    search: Search
+
+
 def sightings(items: Sequence[Item], searches: Iterable[Search]) -> Iterator[Sighting]:
     """What is on each item's image, in order."""
+    group: list[_Request] = []
+    size = 0
     for item, search, data in zip(items, searches, fetch(items), strict=True):
-        yield Sighting.unreadable(data) if isinstance(data, Unreadable) else _sight(item, data, search)
+        group.append(_Request(data, item.page, item.box, search))
+        size += len(data) if isinstance(data, bytes) else 0
+        if len(group) == _IMAGES_AT_ONCE or size >= _BYTES_AT_ONCE:
+            yield from _sight_all(group)
+            group, size = [], 0
+    yield from _sight_all(group)
+
+
+class _Died(Exception):
+    """The decoder `crashes` or `hangs` on one of the images that it was given."""
 
 
 class _Decoder:
@@ -40,20 +62,32 @@ class _Decoder:
             raise ParaphError(f"The decoder did not start: exit status {self.process.wait()}.") from None
 
 
-def _sight(item: Item, data: bytes, search: Search) -> Sighting:
-    # The second try is alone in a fresh process, which clears an image that was only there at a bad moment.
-    for _ in range(_TRIES):
-        decoder = _of_thread.decoder = getattr(_of_thread, "decoder", None) or _Decoder()
-        try:
-            decoder.pipe.send((data, item.page, item.box, search))
-            seen: Sighting = decoder.pipe.recv()
-            return seen
-        except (EOFError, ConnectionError):
-            _of_thread.decoder = None
-            decoder.pipe.close()
-            status = decoder.process.wait()
-    fault = "hangs" if status == -signal.SIGALRM else "crashes"
-    return Sighting.unreadable(Unreadable(f"The image {fault} its decoder."), data)
+def _sight_all(requests: list[_Request]) -> list[Sighting]:
+    with suppress(_Died):
+        return _ask_decoder(requests)
+    # A second try alone finds the culprit, and clears an image that was only there at a bad moment.
+    return list(map(_sight_alone, requests))
+
+
+def _sight_alone(request: _Request) -> Sighting:
+    try:
+        return _ask_decoder([request])[0]
+    except _Died as fault:
+        return Sighting.unreadable(Unreadable(f"The image {fault} its decoder."), request.data)
+
+
+def _ask_decoder(requests: list[_Request]) -> list[Sighting]:
+    if not requests:
+        return []
+    decoder = _of_thread.decoder = getattr(_of_thread, "decoder", None) or _Decoder()
+    try:
+        decoder.pipe.send(requests)
+        seen: list[Sighting] = decoder.pipe.recv()
+        return seen
+    except (EOFError, ConnectionError):
+        _of_thread.decoder = None
+        decoder.pipe.close()
+        raise _Died("hangs" if decoder.process.wait() == -signal.SIGALRM else "crashes") from None
 
 
 def _serve(pipe: Connection) -> None:
@@ -62,16 +96,20 @@ def _serve(pipe: Connection) -> None:
     seconds = int(os.environ.get("PARAPH_DECODE_SECONDS", _DECODE_SECONDS))
     pipe.send("ready")
     while True:
-        request = pipe.recv()
-        signal.alarm(seconds)  # unhandled, it ends the process even inside a C library
-        try:
-            seen = sight(*request)
-        except Exception as error:
-            seen = Sighting.unreadable(
-                Unreadable(f"The image could not be examined: {error!r}.", True), request[0]
-            )
+        pipe.send([_examine(request, seconds) for request in pipe.recv()])
+
+
+def _examine(request: _Request, seconds: int) -> Sighting:
+    data, page, box, search = request
+    if isinstance(data, Unreadable):
+        return Sighting.unreadable(data)
+    signal.alarm(seconds)  # unhandled, it ends the process even inside a C library
+    try:
+        return sight(data, page, box, search)
+    except Exception as error:
+        return Sighting.unreadable(Unreadable(f"The image could not be examined: {error!r}.", True), data)
+    finally:
         signal.alarm(0)
-        pipe.send(seen)
 
 
 if __name__ == "__main__":

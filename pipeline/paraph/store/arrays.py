@@ -4,6 +4,7 @@ Under each name the records' arrays are joined along their first axis, and `offs
 where each begins. As one file, the group takes one request, appears whole, and cannot lose a chunk unnoticed.
 """
 
+import asyncio
 import io
 import zipfile
 from collections.abc import Sequence
@@ -12,15 +13,18 @@ from typing import Any, cast
 import numpy as np
 import zarr
 from numpy.typing import NDArray
-from zarr.codecs import ZstdCodec
+from zarr.api.asynchronous import open_array
+from zarr.codecs import TransposeCodec, ZstdCodec
 from zarr.core.buffer import cpu
+from zarr.core.sync import sync
 from zarr.storage import MemoryStore
 
 from paraph.ink.signature import Ink
 from paraph.types import Arrays
 
 _CHUNK_BYTES = 1 << 20
-_CODEC = ZstdCodec(level=3, checksum=True)
+# Features are noise-like, so the harder search of higher levels finds only false repeats: it packs them worse.
+_CODEC = ZstdCodec(level=1, checksum=True)
 
 
 def pack(records: Sequence[Arrays]) -> bytes:
@@ -44,18 +48,24 @@ def unpack(zipped: bytes, positions: Sequence[int]) -> list[Arrays]:
     """The records at `positions`. Only the chunks from the first of them to the last are decompressed."""
     with zipfile.ZipFile(io.BytesIO(zipped)) as archive:
         files = {name: cpu.Buffer.from_bytes(archive.read(name)) for name in archive.namelist()}
-    store = MemoryStore(cast(Any, files), read_only=True)
-    index = zarr.open_array(store, path="offsets", zarr_format=3, mode="r")
-    offsets = np.asarray(index[:])
-    records: list[Arrays] = [{} for _ in positions]
-    for column, name in enumerate(cast(list[str], index.attrs["names"])):
-        starts = offsets[:, column].tolist()
+    return sync(_read(MemoryStore(cast(Any, files), read_only=True), positions))
+
+
+async def _read(store: MemoryStore, positions: Sequence[int]) -> list[Arrays]:
+    """All in one visit to Zarr's thread, since each visit costs more than a small array does."""
+    index = await open_array(store=store, path="offsets", zarr_format=3, mode="r")
+    offsets = np.asarray(await index.getitem(...))
+
+    async def parts(name: str, starts: list[int]) -> list[NDArray[Any]]:
+        array = await open_array(store=store, path=name, zarr_format=3, mode="r")
         first, last = starts[min(positions)], starts[max(positions) + 1]
-        values = np.asarray(zarr.open_array(store, path=name, zarr_format=3, mode="r")[first:last])
-        for record, position in zip(records, positions, strict=True):
-            # A copy, so that keeping one record does not keep its neighbours in memory.
-            record[name] = values[starts[position] - first : starts[position + 1] - first].copy()
-    return records
+        values = np.asarray(await array.getitem(slice(first, last)))
+        # Copies, so that keeping one record does not keep its neighbours in memory.
+        return [values[starts[at] - first : starts[at + 1] - first].copy() for at in positions]
+
+    names = cast(list[str], index.attrs["names"])
+    columns = dict(zip(names, await asyncio.gather(*map(parts, names, offsets.T.tolist())), strict=True))
+    return [{name: column[row] for name, column in columns.items()} for row in range(len(positions))]
 
 
 def ink_arrays(ink: Ink | None) -> Arrays:
@@ -85,6 +95,8 @@ def _add(group: zarr.Group, name: str, values: NDArray[Any], **attributes: Any) 
         name,
         data=values,
         chunks=chunks,
+        # Quantised features vary less down a column than along a row.
+        filters=[TransposeCodec(order=(1, 0))] if (values.ndim, values.dtype) == (2, np.int8) else None,
         compressors=_CODEC,
         attributes=attributes,
         config={"write_empty_chunks": True},
