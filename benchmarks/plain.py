@@ -12,7 +12,7 @@ WINDOW, STEP, VALIDITY, LEVEL = 31, 3, 0.7, 0.95
 
 def inked_windows(inked):
     """Every window that holds any ink, as (n, 31, 31) float32."""
-    windows = sliding_window_view(radon.with_margin(inked, WINDOW), (WINDOW, WINDOW))[::STEP, ::STEP]
+    windows = sliding_window_view(np.pad(inked, WINDOW // 2), (WINDOW, WINDOW))[::STEP, ::STEP]
     return windows[windows.any(axis=(2, 3))].astype(np.float32)
 
 

@@ -3,7 +3,7 @@
 import os
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import IO, Any
 import fsspec
 
 from paraph.errors import ParaphError
+from paraph.overlap import Job, Outcome, overlapped
 from paraph.patience import patient
 
 _SECRET = re.compile(
@@ -82,6 +83,10 @@ class Place:
     def path(self) -> str:
         """This place as `fs` spells it."""
         return self.url if self.is_local else str(self.fs._strip_protocol(self.url))
+
+    def side_by_side(self, request: Callable[[Job], Outcome], jobs: Sequence[Job]) -> list[Outcome]:
+        """Make a request to this place for each job, all at once where they wait on a network."""
+        return list(map(request, jobs) if self.is_local or len(jobs) < 2 else overlapped(request, jobs))
 
     @patient
     def exists(self) -> bool:

@@ -1,4 +1,5 @@
 import datetime
+from dataclasses import replace
 from decimal import Decimal
 
 import pyarrow as pa
@@ -6,8 +7,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from paraph.archive.items import Notice
+from paraph.archive.listing import Spelling, find_sources, share_out
 from paraph.archive.spelling import read_amount, read_date
 from paraph.errors import ParaphError
+from paraph.places import Place
 from paraph.types import Box
 
 CLEAN = "path,writer,amount,date,branch\nscans/a.tif,007,1250.50,2026-03-04,Zürich\n"
@@ -158,3 +161,22 @@ def test_what_is_no_amount(text):
 )
 def test_dates(text):
     assert read_date(text) == datetime.date(2026, 3, 25)
+
+
+def in_shares(path, shares):
+    (whole,) = find_sources(Place.of(path), Spelling())
+    return [list(part) for (part,) in share_out([replace(whole, size=10**9)], shares)]
+
+
+def test_the_shares_of_a_large_manifest_list_each_item_once_and_each_folder_in_one(listing, manifest):
+    rows = [f"{f'i{n}' if n % 3 else ''},day-{n % 17}/{n % 200}.tif,{n % 7}" for n in range(900)]
+    path = manifest("\n".join(["item,path,writer", *rows, rows[0], ",,1"]))
+    shares = in_shares(path, 4)
+    assert sorted((item for share in shares for item in share), key=repr) == sorted(listing(path), key=repr)
+    folders = [{item.source.rpartition("/")[0] for item in share} for share in shares]
+    assert all(folders) and sum(map(len, folders)) == len(set().union(*folders))
+
+
+def test_shares_find_an_item_that_recurs_in_other_folders(manifest):
+    with pytest.raises(ParaphError, match="'7' twice, on lines 2 and 3"):
+        in_shares(manifest("item,path,writer\n" + "".join(f"7,day-{n}/a.tif,1\n" for n in range(9))), 4)

@@ -12,8 +12,8 @@ import s3fs
 from paraph.archive import fetch as fetching
 from paraph.archive.fetch import fetch
 from paraph.archive.items import Item, PassedOver
-from paraph.archive.overlap import overlapped
 from paraph.errors import ParaphError
+from paraph.overlap import overlapped
 from paraph.places import Place
 from paraph.synthetic.cashletters import Document, cash_letter
 from paraph.synthetic.cheques import Entries

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from paraph.errors import ParaphError
+from paraph.judging.budget import by_amount
 from paraph.methods.base import Method
 from paraph.methods.calibration import calibrate, standardise, threshold, trial
 
@@ -99,4 +100,4 @@ def test_a_fixed_rule_ignores_the_budget():
 @pytest.mark.parametrize("budget", [0, -1, 50.5, float("nan")])
 def test_an_impossible_budget_is_refused(budget):
     with pytest.raises(ParaphError, match="above 0 and at most 50"):
-        threshold({}, budget)
+        by_amount(budget)

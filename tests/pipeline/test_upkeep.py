@@ -53,6 +53,22 @@ def test_removing_a_writer_erases_every_trace_for_good(workspace, archive, clien
         paraph.remove(workspace, writer="typo", client=client)
 
 
+def test_removing_a_writer_spares_another_banks_account_of_the_same_number(workspace, tmp_path, client):
+    holder = {"writer": "holder", "account": "42", "routing": "011000015"}
+    references = [holder | {"path": signature(tmp_path, 7, take)} for take in range(3)]
+    paraph.enrol(workspace, manifest(tmp_path / "references.csv", references), client=client)
+    rows = [
+        {"item": item, "path": signature(tmp_path, 7, take), "account": "42", "routing": routing}
+        for take, (item, routing) in enumerate(
+            [("own", "011000015"), ("vague", ""), ("other", "021000021")], 5
+        )
+    ]
+    before = outcomes(paraph.scan(workspace, manifest(tmp_path / "items.csv", rows), client=client))
+    assert paraph.remove(workspace, writer="holder", dry_run=False, client=client).items == 2
+    assert stored(workspace, "signatures", "item") == ["other"]
+    assert outcomes(paraph.rescore(workspace, client=client)) == before[:1]
+
+
 def test_removing_old_items_keeps_the_rest(workspace, tmp_path, client):
     rows = [
         {
@@ -89,8 +105,8 @@ def test_compaction_changes_no_verdict_and_spares_what_a_live_run_needs(workspac
         (uncommitted,) = live.store.write(SIGNATURES, rows[:1], live.store.records(rows[:1]))
         done = paraph.compact(workspace, client=client)
         assert done.segments_made < done.segments_merged and not leftover.exists()
-        for segment in [uncommitted, *live.store.snapshot.segments.values()]:
-            assert all((workspace / name).exists() for name in segment.files)
+        for segment in [uncommitted, *live.store.snapshot.segments]:
+            assert all((workspace / (segment.name + suffix)).exists() for suffix in segment.checksums)
     done = paraph.compact(workspace, client=client)
     assert done.segments_merged == 0 < done.files_deleted
     assert len(Store.open(Place.of(workspace)).segments(SIGNATURES)) == 1

@@ -19,6 +19,7 @@ from paraph.store import log as log_module
 from paraph.store.arrays import ink_arrays, ink_of, pack, unpack
 from paraph.store.log import Change, Log
 from paraph.store.runs import Run, new_run, running
+from paraph.store.segments import Catalogue, Segment
 from paraph.store.store import Store
 from paraph.store.tables import VERDICTS, Entry
 from paraph.types import Box
@@ -53,14 +54,48 @@ def test_racing_processes_lose_no_commit(place):
     assert snapshot.number == snapshot.facts["count"] == 75
 
 
+def segment(number, table="verdicts"):
+    checksums = {".parquet": f"{number:016x}"}
+    return Segment(
+        f"segments/{table}/run/{number}", table, "", 1, 10 * number, 10 * number + 14, 99, checksums
+    )
+
+
 def test_a_checkpoint_is_only_a_short_cut(place):
-    whole = count_to(Log(place), 20)
-    checkpoint = (place / "checkpoint.json").read()
-    (place / "checkpoint.json").write(checkpoint.replace(b'"count":16', b'"count":61'))
-    assert Log(place).latest() == whole
-    (place / "checkpoint.json").write(checkpoint)
+    log, checkpoint = Log(place), place / "checkpoint.parquet"
+    whole = log.commit(count_to(log, 15), lambda _: Change([segment(1), segment(2)]))
+    whole = log.commit(whole, lambda _: Change([segment(3)], [segment(1).name]))
+    sound = checkpoint.read()
+    for at in range(0, len(sound), 11):
+        checkpoint.write(sound[:at] + bytes([sound[at] ^ 1 << at % 8]) + sound[at + 1 :])
+        assert log.latest() == whole
+    checkpoint.write(sound)
     (place / "log/0000000003.json").delete()
-    assert Log(place).latest() == whole
+    assert list(log.latest().segments) == [segment(2), segment(3)]
+
+
+@pytest.mark.parametrize("behind", [0, 1, 2, 3, 18, 31, 32, 70])
+def test_a_reader_catches_up_from_any_commit(place, behind):
+    known = count_to(Log(place), 5)
+    newest = count_to(Log(place), behind)
+    assert Log(place).latest(known) == newest
+    assert [commit["number"] for commit in Log(place).since(5)] == list(range(6, 6 + behind))
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.sets(st.integers(0, 30)), st.sets(st.integers(0, 30)), st.sets(st.integers(0, 330), max_size=4))
+def test_the_catalogue_finds_what_a_plain_list_does(added, dropped, keys):
+    every = [segment(number, ("verdicts", "marks")[number % 2]) for number in added]
+    names = [one.name for one in every if one.first_key // 10 in dropped]
+    catalogue = Catalogue().changed(every[::2]).changed(every, names)
+    kept = [one for one in every if one.name not in names]
+    marks = [one for one in kept if one.table == "marks"]
+    assert list(catalogue) == kept
+    assert catalogue.named([one.name for one in every]) == {one.name: one for one in kept}
+    assert catalogue.totals("marks") == (len(marks), len(marks), 99 * len(marks))
+    assert catalogue.holding("marks", keys) == [
+        one for one in marks if any(one.first_key <= key <= one.last_key for key in keys)
+    ]
 
 
 def test_a_damaged_or_missing_commit_is_named(place):

@@ -3,7 +3,7 @@
 import datetime
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from paraph.archive.decode import decode
@@ -61,14 +61,8 @@ def verify(
         raise ParaphError(f"An amount is at least 0, not {amount}.")
     store, search = Store.open(Place.of(workspace)), Search(layout, region)
     models, settings = version(store.snapshot, model_version), Settings.of(store.snapshot)
-    entry = _entry(image, page, box)
-    entry.writer, entry.account, entry.routing, entry.serial, entry.date = (
-        writer,
-        account,
-        routing,
-        serial,
-        date,
-    )
+    entry = replace(_entry(image, page, box), writer=writer, account=account, routing=routing)
+    entry.serial, entry.date = serial, date
     entry.amount = None if amount is None else Decimal(f"{amount:.2f}")
     data, seen = _look(entry, search)
     if explain and seen.image:

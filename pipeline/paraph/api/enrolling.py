@@ -14,7 +14,7 @@ from paraph.archive.spelling import Spelling
 from paraph.errors import ParaphError
 from paraph.judging.budget import Budget, by_amount
 from paraph.judging.sighting import Search
-from paraph.methods.registry import DEFAULT_METHOD, make_method
+from paraph.methods.registry import DEFAULT_METHOD
 from paraph.options import ClusterOptions
 from paraph.places import Location, Place
 from paraph.reports.summary import as_json
@@ -93,7 +93,7 @@ def enrol(
             raise ParaphError(f"{source} holds no references. {listing.describe_passed_over()}".strip())
         outcomes = take_references(work, listing.segments, intake)
         compact(work, [MANDATES])
-        training = update_models(work, make_method(settings.method, settings.parameters))
+        training = update_models(work, settings.make_method())
         work.run.commit(facts=settings.fact() if training.version and settings != kept else {})
         folder, models = Place(str(record.report)), training.version
         ((counts, marks),) = work.near(folder, "write-report", write_enrolment, [outcomes], models, folder)
@@ -132,7 +132,7 @@ def refit(
     _settings(Store.open(place).snapshot, method, parameters, budget, None)
     with session(place, new_run("refit", "models"), cluster) as work:
         settings = _settings(work.store.snapshot, method, parameters, budget, None)
-        update_models(work, make_method(settings.method, settings.parameters), refit=True)
+        update_models(work, settings.make_method(), refit=True)
         work.run.commit(facts=settings.fact())
         return version(work.store.snapshot)
 
@@ -152,8 +152,7 @@ def feedback(
         now = in_utc(datetime.datetime.now(datetime.UTC))
         ((result, written),) = work.near(source, "take-feedback", take_feedback, [source], spelling, now)
         work.run.commit(written)
-        settings = Settings.of(work.store.snapshot)
-        models = update_models(work, make_method(settings.method, settings.parameters)).version
+        models = update_models(work, Settings.of(work.store.snapshot).make_method()).version
     return replace(result, model_version=models.number if models else None)
 
 
@@ -169,10 +168,10 @@ def _settings(
     if method not in (None, settings.method):
         settings = replace(settings, method=method, parameters={})
     settings = replace(settings, parameters=settings.parameters | dict(parameters or {}))
-    make_method(settings.method, settings.parameters)
+    settings.make_method()
     settings = replace(settings, budget=by_amount(budget, settings.budget))
     if account_pattern is not None and (rule := AccountRule(account_pattern)) != settings.accounts:
-        if snapshot.by_table.get(MANDATES.name):
+        if snapshot.segments.holding(MANDATES.name):
             raise ParaphError(
                 "Stored accounts are keyed by another pattern. Enrol into a new workspace to change it."
             )

@@ -12,10 +12,11 @@ from paraph.store.keys import spans
 from paraph.store.leases import is_held
 from paraph.store.log import FORMAT, Log
 from paraph.store.runs import RunRecord, new_run, run_records
+from paraph.store.segments import rows_in
 from paraph.store.store import Store, latest
 from paraph.store.sweep import without_lease
 from paraph.store.tables import TABLES, VERDICTS
-from paraph.store.versions import Settings, Version, versions
+from paraph.store.versions import Settings, Version, version_in_use, versions
 
 _ROWS_AT_ONCE = 1_000_000
 
@@ -53,9 +54,8 @@ def status(workspace: Location, *, verify: bool = False, **cluster: Unpack[Clust
     store = Store.open(place)
     damage = _damage(place, cluster) if verify else None
     snapshot = store.snapshot
-    current = next((v for v in versions(snapshot) if v.number == snapshot.facts.get("current")), None)
+    current = version_in_use(snapshot)
     verdicts = Counter[str]() if damage else _verdicts(store)
-    segments = {name: store.segments(table) for name, table in TABLES.items()}
     return Status(
         workspace=place.url,
         format=FORMAT,
@@ -70,10 +70,7 @@ def status(workspace: Location, *, verify: bool = False, **cluster: Unpack[Clust
             replace(run, state="interrupted") if run.is_open and not is_held(place, run.name) else run
             for run in run_records(snapshot)
         ],
-        tables={
-            name: Size(len(some), sum(s.rows for s in some), sum(s.size for s in some))
-            for name, some in segments.items()
-        },
+        tables={name: Size(*snapshot.segments.totals(name)) for name in TABLES},
         damage=damage,
     )
 
@@ -81,7 +78,7 @@ def status(workspace: Location, *, verify: bool = False, **cluster: Unpack[Clust
 def _verdicts(store: Store) -> Counter[str]:
     counts: Counter[str] = Counter()
     columns = ["verdict", "erased", *VERDICTS.identity, *VERDICTS.order]
-    for span in spans(sum(segment.rows for segment in store.segments(VERDICTS)), _ROWS_AT_ONCE):
+    for span in spans(rows_in(store.segments(VERDICTS)), _ROWS_AT_ONCE):
         entries = latest(VERDICTS, store.read(VERDICTS, span, columns=columns))
         counts.update(entries.filter(pc.invert(entries["erased"]))["verdict"].to_pylist())
     return counts

@@ -50,11 +50,8 @@ def scan(
 ) -> Summary:
     """Judge the archive's new or changed items, and report the verdicts that no finished report holds."""
     place, source = Place.of(workspace), Place.of(archive)
-    search, limits, spelling = (
-        Search(layout, region),
-        Limits(since, until, sample),
-        Spelling(date_order, decimal_mark, encoding),
-    )
+    search, limits = Search(layout, region), Limits(since, until, sample)
+    spelling = Spelling(date_order, decimal_mark, encoding)
     percentages = _checked(place, budget, capacity)
     sources = find_sources(source, spelling)
     with session(place, reporting(place, new_run("scan", "shared", source), report), cluster) as work:
@@ -111,13 +108,8 @@ def rescore(
         with session(place, record, {"client": client}) as work:
             models = version(work.store.snapshot, model_version)
             entries = select(work, selection)
-            verdicts = score(
-                work,
-                batches(work, VERDICTS, entries, batch_size(work, entries)),
-                models,
-                percentages,
-                afresh=True,
-            )
+            batched = batches(work, VERDICTS, entries, batch_size(work, entries))
+            verdicts = score(work, batched, models, percentages, afresh=True)
             reporter = Reporter(work, models, percentages, capacity, page=not tables_only)
             return reporter.rescored(selection, verdicts)
 
@@ -138,10 +130,8 @@ def report(
     **cluster: Unpack[ClusterOptions],
 ) -> Summary:
     """Report the current verdicts of all stored items, or of a selection. Its page shows matches too."""
-    place, selection = (
-        Place.of(workspace),
-        Selection(items, writers, accounts, serials, verdicts, since, until),
-    )
+    place = Place.of(workspace)
+    selection = Selection(items, writers, accounts, serials, verdicts, since, until)
     percentages = _checked(place, None, capacity)
     with session(place, reporting(place, new_run("report", "shared"), report), cluster) as work:
         reporter = Reporter(work, version(work.store.snapshot), percentages, capacity, page=not tables_only)

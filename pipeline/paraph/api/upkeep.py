@@ -9,13 +9,11 @@ from paraph.api.batch import session
 from paraph.errors import ParaphError
 from paraph.judging.stamps import mandates_named, stamp_fact
 from paraph.judging.writers import references
-from paraph.methods.registry import make_method
 from paraph.options import ClusterOptions
 from paraph.places import Location, Place
 from paraph.stages import compact as compaction
 from paraph.stages.remove import Erasure, drop_bases, erase, survey, tainted_bases
 from paraph.stages.repair import extract_again, find_damage
-from paraph.stages.session import Session
 from paraph.stages.stamps import LikelyStamp, likely_stamps
 from paraph.stages.train import update_models
 from paraph.store import tables
@@ -23,7 +21,7 @@ from paraph.store.keys import writer_key
 from paraph.store.runs import new_run, run_records
 from paraph.store.store import Store
 from paraph.store.sweep import sweep
-from paraph.store.versions import Settings, Version, versions
+from paraph.store.versions import Settings, version_in_use, versions
 
 _AFTER_LOSING = {
     tables.VERDICTS.name: "Verdicts were lost. Scan their archives again, then run `paraph rescore`.",
@@ -87,9 +85,10 @@ def remove(
         if writer and not (used or found.items or found.runs or tainted):
             raise ParaphError(f"The workspace holds nothing of a writer {writer!r}.")
         if not dry_run:
-            erase(work, erasure, found.signed)
+            erase(work, erasure, found.exceptions)
             if writer:
-                _update(work, refit=any(v.basis in tainted for v in _in_use(store)))
+                in_use, method = version_in_use(store.snapshot), Settings.of(store.snapshot).make_method()
+                update_models(work, method, refit=in_use is not None and in_use.basis in tainted)
                 drop_bases(work, tainted)
             sweep(work.run)
     lost = [version.number for version in versions(store.snapshot) if version.basis in tainted]
@@ -109,10 +108,10 @@ def repair(workspace: Location, **cluster: Unpack[ClusterOptions]) -> Repair:
     place = Store.open(Place.of(workspace)).place
     with session(place, new_run("repair", "sole"), cluster) as work:
         damage = find_damage(work)
-        lost = [work.store.snapshot.segments[name] for name in damage]
+        lost = work.store.snapshot.segments.named(damage).values()
         work.run.commit(drop=list(damage))
         drop_bases(work, {segment.tag for segment in lost if segment.table == tables.BASES.name})
-        models = _update(work)
+        models = update_models(work, Settings.of(work.store.snapshot).make_method()).version
         unread = extract_again(work, models) if models else 0
         sweep(work.run)
     to_do = [advice for table, advice in _AFTER_LOSING.items() if any(s.table == table for s in lost)]
@@ -139,16 +138,3 @@ def stamps(
     with session(store.place, new_run("stamps", "shared"), cluster) as work:
         work.run.commit(facts=facts)
         return Stamps(sorted(set(work.store.snapshot.all("stamp").values())), likely_stamps(work))
-
-
-def _in_use(store: Store) -> list[Version]:
-    return [
-        version
-        for version in versions(store.snapshot)
-        if version.number == store.snapshot.facts.get("current")
-    ]
-
-
-def _update(work: Session, refit: bool = False) -> Version | None:
-    settings = Settings.of(work.store.snapshot)
-    return update_models(work, make_method(settings.method, settings.parameters), refit=refit).version

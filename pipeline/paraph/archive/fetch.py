@@ -13,8 +13,8 @@ from paraph.archive.entries import WEB, cause_of, stamped_size
 from paraph.archive.formats import is_image
 from paraph.archive.items import Item
 from paraph.archive.limits import MAX_FILE_BYTES, MEGABYTE
-from paraph.archive.overlap import overlapped
 from paraph.errors import Unreadable
+from paraph.overlap import overlapped
 from paraph.patience import is_outage, patient
 from paraph.places import Place
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 from paraph.archive.entries import Entry, list_folder
 from paraph.archive.files import is_hidden, list_file, needs_opening, printable
 from paraph.archive.items import Listed, PassedOver
-from paraph.archive.overlap import overlapped
+from paraph.overlap import overlapped
 from paraph.places import Place
 
 #: A small archive is split into about this many parts.

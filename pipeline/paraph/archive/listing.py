@@ -1,10 +1,10 @@
 """What items an archive holds: the driver finds its parts, and tasks list them side by side."""
 
 import glob
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from paraph.archive.entries import Entry, cause_of, entry_of, local_stamp
+from paraph.archive.entries import Entry, cause_of, entry_of, local_stamp, stamped_size
 from paraph.archive.files import CASH_LETTER_SUFFIXES, TABLE_SUFFIXES, list_file, read_head
 from paraph.archive.folders import LooseFiles, SubFolders, in_parts, split_folder
 from paraph.archive.formats import IMAGE_SUFFIXES, is_image, suffix
@@ -16,7 +16,9 @@ from paraph.errors import ParaphError
 from paraph.patience import patient
 from paraph.places import Place
 
-__all__ = ["Source", "Spelling", "find_sources", "list_items"]
+__all__ = ["Source", "Spelling", "find_sources", "list_items", "share_out"]
+
+_TASKS_A_THREAD = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +51,17 @@ def find_sources(place: Place, spelling: Spelling) -> list[Source]:
         head = read_head(place, entry.stamp)
         if kind in IMAGE_SUFFIXES | CASH_LETTER_SUFFIXES or is_image(head) or Framing.of(head):
             return [NamedFiles((place.url,))]
-    manifest = Manifest(place, spelling)
+    manifest = Manifest(place, spelling, stamped_size(entry.stamp) or 0)
     manifest.open()  # A wrong header is reported before any work starts.
     return [manifest]
+
+
+def share_out(sources: Sequence[Source], threads: int) -> list[Sequence[Source]]:
+    """The work of each listing task."""
+    if len(sources) == 1 and isinstance(sources[0], Manifest):
+        return [[part] for part in sources[0].split(threads)]
+    tasks = min(len(sources), _TASKS_A_THREAD * threads)
+    return [sources[start::tasks] for start in range(tasks)]
 
 
 def list_items(source: Source) -> Iterator[Listed]:

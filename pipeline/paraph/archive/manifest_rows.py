@@ -62,9 +62,13 @@ class RowReader:
                 name += f"#box={','.join(corners)}"
         return name
 
-    def item(self, row: Row) -> Item:
+    def source(self, row: Row) -> str:
+        return self._source(row.cells["path"]) if "path" in row.cells else self._manifest.url
+
+    def item(self, row: Row, called: str) -> Item:
+        """`called` is the row's `name`."""
         cells, path = row.cells, row.cells.get("path")
-        item = Item(item=self.name(row), source=self._source(path) if path else self._manifest.url)
+        item = Item(item=called, source=self.source(row))
         faults = [fault for fault in (row.problem, _path_fault(path)) if fault]
         if "writer" in cells:
             item.writer = unicodedata.normalize("NFC", cells["writer"])

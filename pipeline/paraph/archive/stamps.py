@@ -5,8 +5,8 @@ from itertools import islice
 
 from paraph.archive.entries import WEB, list_folder, local_stamp
 from paraph.archive.items import Item
-from paraph.archive.overlap import overlapped
 from paraph.errors import ParaphError
+from paraph.overlap import overlapped
 from paraph.places import Place
 
 _ITEMS_AT_ONCE = 10_000

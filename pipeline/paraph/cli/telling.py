@@ -1,14 +1,27 @@
 """Each verb's result in a few lines for a person."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from paraph.api.checking import Identification
+    from paraph.api.demo import Demo
+    from paraph.api.enrolling import Enrolment
+    from paraph.api.inspecting import Status
+    from paraph.api.upkeep import Compaction, Removal, Repair, Stamps
+    from paraph.reports.summary import Summary
+    from paraph.stages.feedback import Feedback
+    from paraph.store.versions import Version
+    from paraph.verdicts import Result
 
 _RECENT_RUNS = 10
 
 
-def show(result: Any, as_json: bool) -> None:
+def show(result: object, as_json: bool) -> None:
     if as_json:
         from paraph.reports import summary
 
@@ -25,7 +38,7 @@ def _counts(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "none"
 
 
-def _summary(summary: Any) -> Iterator[str]:
+def _summary(summary: Summary) -> Iterator[str]:
     earlier = f", of which {summary.earlier:,} were reported earlier" if summary.earlier else ""
     yield f"Items: {summary.found:,}{earlier}"
     yield f"Verdicts: {_counts(summary.verdicts)}"
@@ -38,7 +51,7 @@ def _summary(summary: Any) -> Iterator[str]:
     yield f"Report: {summary.report}"
 
 
-def _enrolment(enrolment: Any) -> Iterator[str]:
+def _enrolment(enrolment: Enrolment) -> Iterator[str]:
     yield f"References: {_counts(enrolment.references)}"
     if enrolment.passed_over:
         yield f"Passed over: {_counts(enrolment.passed_over)}"
@@ -47,7 +60,7 @@ def _enrolment(enrolment: Any) -> Iterator[str]:
     yield f"Report: {enrolment.report}"
 
 
-def _demo(demo: Any) -> Iterator[str]:
+def _demo(demo: Demo) -> Iterator[str]:
     yield f"Enrolled {demo.writers} synthetic writers and scanned {demo.summary.found} synthetic cheques."
     yield ""
     for kind, verdicts in sorted(demo.verdicts.items(), key=lambda pair: -sum(pair[1].values())):
@@ -56,30 +69,30 @@ def _demo(demo: Any) -> Iterator[str]:
     yield f"Report: {demo.summary.report}/index.html"
 
 
-def _result(result: Any) -> Iterator[str]:
+def _result(result: Result) -> Iterator[str]:
     score = "" if result.score is None else f" (score {result.score:.2f}, threshold {result.threshold:.2f})"
     yield f"{result.verdict}{score}"
     yield result.detail
 
 
-def _identification(found: Any) -> Iterator[str]:
+def _identification(found: Identification) -> Iterator[str]:
     yield f"{found.writer or 'nobody'}: {found.detail}"
     for rank, candidate in enumerate(found.candidates, 1):
         yield f"{rank:>3}. {candidate.score:>7.2f}  {candidate.writer}"
 
 
-def _version(version: Any) -> Iterator[str]:
+def _version(version: Version) -> Iterator[str]:
     yield f"Model version {version.number}: {version.method}, {version.writers:,} writers"
 
 
-def _feedback(feedback: Any) -> Iterator[str]:
+def _feedback(feedback: Feedback) -> Iterator[str]:
     yield f"Decisions: {feedback.recorded:,} recorded, {feedback.repeated:,} already known"
     yield f"References: {feedback.references_added:,} added, {feedback.references_withdrawn:,} withdrawn"
     yield f"Model version: {feedback.model_version}"
     yield from feedback.problems
 
 
-def _status(status: Any) -> Iterator[str]:
+def _status(status: Status) -> Iterator[str]:
     yield f"Workspace: {status.workspace} (format {status.format}, {status.commits:,} commits)"
     if status.settings:
         budget = ", ".join(
@@ -99,7 +112,7 @@ def _status(status: Any) -> Iterator[str]:
         yield from status.damage or ["Every file matches its checksum."]
 
 
-def _removal(removal: Any) -> Iterator[str]:
+def _removal(removal: Removal) -> Iterator[str]:
     erased = "Would erase" if removal.dry_run else "Erased"
     yield f"{erased} {removal.items:,} items and {removal.references:,} references."
     if removal.model_versions:
@@ -112,17 +125,17 @@ def _removal(removal: Any) -> Iterator[str]:
         yield "This was a dry run. Add --yes to erase."
 
 
-def _compaction(done: Any) -> Iterator[str]:
+def _compaction(done: Compaction) -> Iterator[str]:
     yield f"Merged {done.segments_merged:,} segments into {done.segments_made:,}."
     yield f"Deleted {done.files_deleted:,} files of {done.bytes_freed / 1e6:,.1f} MB."
 
 
-def _repair(repair: Any) -> Iterator[str]:
+def _repair(repair: Repair) -> Iterator[str]:
     yield from repair.damage
     yield from repair.to_do or ["All was made again." if repair.damage else "No file is damaged."]
 
 
-def _stamps(stamps: Any) -> Iterator[str]:
+def _stamps(stamps: Stamps) -> Iterator[str]:
     yield f"Approved: {', '.join(stamps.approved) or 'none'}"
     yield "Likely stamps:" if stamps.likely else "No other account looks stamped."
     for stamp in stamps.likely:

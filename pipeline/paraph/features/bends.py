@@ -20,7 +20,8 @@ def bends(mask: Pixels) -> Reals:
     histograms = np.zeros((len(_LEGS), _BINS + 2, _BINS + 1), np.float32)
     edges = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
     if edges := [edge for edge in edges if len(edge) >= _SHORTEST_EDGE]:
-        points, ends = np.concatenate(edges).reshape(-1, 2), np.cumsum([len(edge) for edge in edges])
+        points = np.concatenate(edges, dtype=np.int32).reshape(-1, 2)
+        ends = np.cumsum([len(edge) for edge in edges])
         chords = np.empty((2, len(_LEGS), len(points)), np.float32)
         ahead = np.empty(chords.shape[1:], np.uint32)
         span_chords(points, ends, _LEGS, ahead, chords)

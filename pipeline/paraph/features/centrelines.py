@@ -2,10 +2,11 @@
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 from numpy.typing import NDArray
 
 from paraph.features.centrelines_kernel import find_ridges
-from paraph.ink.levels import SOLID
+from paraph.ink.levels import SOLID, with_margin
 from paraph.ink.pen import stroke_width
 from paraph.types import Floats, Pixels, Reals
 
@@ -59,7 +60,7 @@ def _scale(pixels: Pixels) -> float:
 def _blurred(pixels: Pixels, blur: float) -> Reals:
     scale, side = _scale(pixels), 2 * int(3 * blur) + 1
     border = int(int(2.5 * blur) / scale) + 2
-    image = cv2.copyMakeBorder(pixels, border, border, border, border, cv2.BORDER_CONSTANT)
+    image: MatLike = with_margin(pixels, border)
     # Halving averages, so that the last step skips no thin stroke.
     while scale < 0.6:
         image, scale = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), 2 * scale

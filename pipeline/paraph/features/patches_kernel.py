@@ -37,7 +37,7 @@ def spread_out(x: Reals, y: Reals, gaps: Reals, chosen: Offsets) -> None:
 
 @kernel
 def draw_strokes(pixels: Reals, directions: Reals, clarity: Reals, swell: Reals, planes: Reals) -> None:
-    """Share each of the points `pixels` (2, n) among the four nearest cells of `planes` (height, width, 6)."""
+    """Share each of `pixels` (2, n) among the four nearest cells of `planes` (height, width, 6)."""
     amounts = np.empty(PLANES, np.float32)
     for point in range(len(swell)):
         # Where strokes have run together, one centre line stands for several.

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.features.radon_kernel import Counts, Table, find_edges, find_peaks
+from paraph.ink.levels import with_margin
 from paraph.types import Floats
 
 WIDTHS, ANGLES = 6, 180
@@ -33,7 +34,8 @@ def line_histogram(
     is the number of offsets around the peak above `level` times the peak; the last row counts 6 and more.
     Angles are degrees anticlockwise from the horizontal.
     """
-    paper = with_margin(inked, window)
+    # Half a window of paper all round lets the outermost strokes cross windows' centres too.
+    paper = with_margin(inked.view(np.uint8), window // 2)
     # A window with less ink than a line needs cannot hold one.
     ink = cv2.boxFilter(paper, cv2.CV_32S, (window, window), anchor=(0, 0), normalize=False)
     crowded = ink[: len(paper) - window + 1 : step, : paper.shape[1] - window + 1 : step] > validity * window
@@ -69,12 +71,6 @@ def summarise(histogram: Counts, width_groups: Sequence[Sequence[int]], degrees:
     vector = np.add.reduceat(grouped, np.arange(0, ANGLES, degrees), axis=1).ravel()
     normalised: Floats = (vector / max(vector.max(), 1)).astype(np.float32)
     return normalised
-
-
-def with_margin(inked: NDArray[np.bool_], window: int) -> NDArray[np.uint8]:
-    """Add half a window of paper all round, so that the outermost strokes cross windows' centres too."""
-    margins = [window // 2] * 4
-    return np.asarray(cv2.copyMakeBorder(inked.view(np.uint8), *margins, cv2.BORDER_CONSTANT), np.uint8)
 
 
 def projection_weights(window: int, degrees: NDArray[np.int64], reach: int) -> Floats:

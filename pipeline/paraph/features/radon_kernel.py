@@ -17,7 +17,7 @@ Table = NDArray[np.int16]
 
 @kernel
 def find_edges(paper: Pixels, next_edge: Counts) -> None:
-    """Fill `next_edge` (2, height, width + 1) with the next inked and the next blank column from each pixel."""
+    """Fill `next_edge` (2, height, width + 1) with the next inked and blank column from each pixel on."""
     height, width = paper.shape
     for row in range(height):
         inked = blank = next_edge[0, row, width] = next_edge[1, row, width] = width

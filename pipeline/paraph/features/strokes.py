@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.features.strokes_kernel import look_around, thin
+from paraph.ink.levels import with_margin
 from paraph.types import Pixels, Reals
 
 #: Every signature is resampled to this diagonal, in pixels, so that the scanner's resolution has no part.
@@ -45,7 +46,7 @@ def resample(ink: Pixels, scale: float | None = None) -> Pixels:
     size = max(1, round(ink.shape[1] * scale)), max(1, round(ink.shape[0] * scale))
     if scale < 0.8:
         ink = np.asarray(cv2.GaussianBlur(ink, (0, 0), 0.4 / scale), np.uint8)
-    sized = cv2.copyMakeBorder(cv2.resize(ink, size), _MARGIN, _MARGIN, _MARGIN, _MARGIN, cv2.BORDER_CONSTANT)
+    sized = with_margin(np.asarray(cv2.resize(ink, size), np.uint8), _MARGIN)
     return np.asarray(cv2.GaussianBlur(sized, (5, 5), 0.8), np.uint8)
 
 
@@ -82,7 +83,7 @@ def trace(mask: Pixels) -> Strokes:
     along, aslant, total = np.array(warped, np.float32) @ moments @ around
     clarity = np.minimum(np.sqrt(along * along + aslant * aslant) / (total + 1e-12), 1)
     depths = cv2.GaussianBlur(cv2.distanceTransform(mask, cv2.DIST_L2, 3), (5, 5), 1.4).take(inked)
-    widths = np.maximum(depths, 0.1) * (2 * math.sqrt(a * d - b * c))
+    widths = np.maximum(depths, 0.1, dtype=np.float32) * np.float32(2 * math.sqrt(a * d - b * c))
     return Strokes(warp @ points, np.arctan2(aslant, along), clarity, widths)
 
 

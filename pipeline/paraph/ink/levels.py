@@ -35,6 +35,13 @@ def grown(mask: Pixels, reach: int) -> Pixels:
     return np.asarray(cv2.dilate(mask, block(2 * reach + 1, 2 * reach + 1)), np.uint8)
 
 
+def with_margin(image: Pixels, margin: int) -> Pixels:
+    """With zeros all round. `np.pad` takes ten times as long."""
+    return np.asarray(
+        cv2.copyMakeBorder(image, margin, margin, margin, margin, cv2.BORDER_CONSTANT), np.uint8
+    )
+
+
 def darkness(pixels: Pixels) -> Pixels:
     """How much darker each pixel is than the paper around it: 0 is paper and 255 is black."""
     height, width = pixels.shape
@@ -54,7 +61,7 @@ def _is_levelled(small: Pixels) -> bool:
 
 def pen_darkness(dark: Pixels) -> int:
     """The darkness of a stroke's core, or 0 on blank paper. The amount of paper has no part in it."""
-    counts = _counts_up_to(dark, 1, 1, FAINTEST_PEN)
+    counts = _counts_up_to(dark[dark >= FAINTEST_PEN][None])
     if not counts[-1]:
         return 0
     pen = int(counts.searchsorted(0.98 * counts[-1]))
@@ -78,13 +85,13 @@ def _strengths(pen: int) -> Pixels:
 
 def quantiles(image: Pixels, *shares: float) -> list[int]:
     """The values below which these shares of a sample of the pixels lie."""
-    counts = _counts_up_to(image, 5, 7, 0)
+    counts = _counts_up_to(image, 5, 7)
     return [int(counts.searchsorted(share * counts[-1])) for share in shares]
 
 
-def _counts_up_to(image: Pixels, down: int, across: int, least: int) -> NDArray[np.int64]:
+def _counts_up_to(image: Pixels, down: int = 1, across: int = 1) -> NDArray[np.int64]:
     counts = np.zeros(256, np.int64)
-    count_up_to(np.ascontiguousarray(image), down, across, least, counts)
+    count_up_to(np.ascontiguousarray(image), down, across, counts)
     return counts
 
 

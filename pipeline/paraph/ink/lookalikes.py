@@ -29,12 +29,10 @@ def is_blot(ink: Pixels, outline: Indices) -> bool:
 
 def is_mottled(ink: Pixels, outline: Indices) -> bool:
     """Whether ink at about 200 dpi is a smudge that the scanner broke into grains or pores."""
-    grains = cv2.copyMakeBorder(
-        (ink >= levels.SOLID).view(np.uint8), _PORE, _PORE, _PORE, _PORE, cv2.BORDER_CONSTANT
-    )
+    grains = levels.with_margin((ink >= levels.SOLID).view(np.uint8), _PORE)
     closed = np.asarray(cv2.morphologyEx(grains, cv2.MORPH_CLOSE, levels.block(_PORE, _PORE)), np.uint8)
     is_solid = cv2.countNonZero(closed) > _CLOSED_BLOT * cv2.contourArea(outline)
-    return is_solid or runs_of(closed).size < _CLOSED_RUNS * runs_of(np.asarray(grains, np.uint8)).size
+    return is_solid or runs_of(closed).size < _CLOSED_RUNS * runs_of(grains).size
 
 
 def is_typed(marks: Marks) -> bool:

@@ -103,7 +103,7 @@ class Shapes:
 
     def box(self, chosen: Choice | Indices) -> Box:
         """The box around some pieces; there must be at least one."""
-        return Box(*enclose(self.edges, chosen.nonzero()[0] if chosen.dtype == np.bool_ else chosen))
+        return Box(*enclose(self.edges, np.arange(len(self.area))[chosen]))
 
     def centred_in(self, box: Box) -> Choice:
         x, y = (self.edges[:2] + self.edges[2:]) // 2

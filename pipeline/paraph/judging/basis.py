@@ -28,7 +28,7 @@ class Basis:
 
 
 def _stored_as(store: Store, version: Version, parts: tuple[str, ...] = PARTS) -> tuple[object, ...]:
-    return version.recipe, parts, *(segment.name for segment in store.segments(BASES, tag=version.basis))
+    return version.recipe, parts, store.fingerprint(BASES, version.basis)
 
 
 @cached(LRUCache(3), key=_stored_as, lock=threading.Lock())

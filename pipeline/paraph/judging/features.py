@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from paraph.ink.signature import Ink
 from paraph.judging.basis import Basis
 from paraph.methods.calibration import make_specimen
-from paraph.store.log import Segment
+from paraph.store.segments import Segment
 from paraph.store.store import Store
 from paraph.store.tables import FEATURES, Features, Signature, Writing
 from paraph.types import Arrays

@@ -14,7 +14,11 @@ from paraph.store.tables import MANDATES, Mandate
 
 def claim_key(item: Item, rule: AccountRule) -> int:
     """The key under which an item's signature lies: that of the writer it claims, or else of the account."""
-    return writer_key(item.writer) if item.writer else account_key(rule.key(item.account or "") or "")
+    return writer_key(item.writer) if item.writer else _account_key(item, rule)
+
+
+def _account_key(item: Item, rule: AccountRule) -> int:
+    return account_key(rule.key(item.account or "") or "")
 
 
 def claimed_as(item: Item, rule: AccountRule) -> str:
@@ -51,7 +55,7 @@ class Mandates:
         self._rule = rule
         self._by_key: dict[int, list[Mandate]] = defaultdict(list)
         self._withdrawn: dict[int, list[Mandate]] = defaultdict(list)
-        wanted = {key for item in items for key in (claim_key(item, rule), self._account_key(item))}
+        wanted = {key for item in items for key in (claim_key(item, rule), _account_key(item, rule))}
         known: set[int] = set()
         # A claim leads to writers, and they to the other accounts on which their signature can be found.
         for _ in range(2):
@@ -71,7 +75,7 @@ class Mandates:
         if item.writer:
             if not rows:
                 return Claim(refusal=f"Writer {item.writer} is not enrolled.")
-            holders = [row for row in self._by_key[self._account_key(item)] if self._is_for(row, item)]
+            holders = [row for row in self._by_key[_account_key(item, self._rule)] if self._is_for(row, item)]
             # Where neither side has enrolled accounts, the item's is only a note.
             if item.account and (stated or any(not row.implied for row in holders)):
                 on_account = [row for row in stated if self._is_for(row, item)]
@@ -110,21 +114,18 @@ class Mandates:
             amounts = [
                 row.two_signatures_above
                 for row in rows[account_key(mandate.account)]
-                if row.two_signatures_above is not None and _same_bank(row.routing, mandate.routing)
+                if row.two_signatures_above is not None and same_bank(row.routing, mandate.routing)
             ]
             if amounts:
                 return min(amounts)
         return None
 
-    def _account_key(self, item: Item) -> int:
-        return account_key(self._rule.key(item.account or "") or "")
-
     def _is_for(self, mandate: Mandate, item: Item) -> bool:
-        same_bank = _same_bank(mandate.routing, routing_key(item.routing or ""))
-        return same_bank and mandate.account == self._rule.key(item.account or "")
+        is_their_bank = same_bank(mandate.routing, routing_key(item.routing or ""))
+        return is_their_bank and mandate.account == self._rule.key(item.account or "")
 
 
-def _same_bank(routing: str | None, other: str | None) -> bool:
+def same_bank(routing: str | None, other: str | None) -> bool:
     return not routing or not other or routing == other
 
 

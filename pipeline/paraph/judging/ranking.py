@@ -61,11 +61,7 @@ class Gallery:
 
 
 def _stored_as(store: Store, version: Version) -> tuple[object, ...]:
-    return (
-        store.place,
-        version.number,
-        *(segment.name for segment in store.segments(MODELS, tag=version.basis)),
-    )
+    return store.place, version.number, store.fingerprint(MODELS, version.basis)
 
 
 @cached(LRUCache(1), key=_stored_as, lock=threading.Lock())

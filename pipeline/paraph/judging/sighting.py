@@ -98,4 +98,4 @@ def content_of(ink: Ink) -> str:
 
 
 def _pixel_digest(pixels: Pixels, seed: int = 0) -> str:
-    return xxhash.xxh3_128_hexdigest(pixels.tobytes(), seed=2 * pixels.shape[1] + seed)
+    return xxhash.xxh3_128_hexdigest(pixels.ravel().data, seed=2 * pixels.shape[1] + seed)

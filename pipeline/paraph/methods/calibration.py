@@ -12,14 +12,12 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.errors import ParaphError
 from paraph.ink.rescan import rescan
 from paraph.ink.signature import Ink
 from paraph.methods.base import Method, Specimen
 from paraph.types import Arrays, Floats
 
 DEFAULT_BUDGET = 3.0
-MOST_BUDGET = 50.0
 
 #: Each factor of e in signatories costs this many deviations, which cut strangers' passes by that factor.
 _RIVALRY = 0.4
@@ -171,8 +169,6 @@ def standardise(
 
 def threshold(calibration: Arrays, budget: float) -> float:
     """The score that an item must exceed, so that `budget` per cent of genuine items are referred."""
-    if not 0 < budget <= MOST_BUDGET:
-        raise ParaphError(f"The budget is a percentage above 0 and at most {MOST_BUDGET:g}, not {budget:g}.")
     if "fixed_threshold" in calibration:
         return float(calibration["fixed_threshold"][0])
     return NormalDist().inv_cdf(budget / 100)

@@ -91,7 +91,7 @@ def fluency(jumps: Floats, emissions: Floats, signatures: Patches) -> Floats:
 
 
 def _frames(signatures: Patches) -> Floats:
-    """(signatures, frames, d), of upright strips of equal ink: height, mean shape, and its change downwards."""
+    """(signatures, frames, d): upright strips of equal ink, as height, shape and its change downwards."""
     rightwards = signatures[..., 0].argsort(kind="stable")
     ordered = signatures[np.arange(len(signatures))[:, None], rightwards, 1:-1].astype(np.float32)
     heights = ordered[..., 0] - ordered[..., 0].mean(axis=1, keepdims=True)

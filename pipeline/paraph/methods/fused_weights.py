@@ -47,7 +47,8 @@ def fuse(opinions: Opinions, references: int, multipliers: Opinions) -> Floats:
     table = np.stack(np.broadcast_arrays(*opinions), axis=1, dtype=np.float64)
     surprises = table.clip(_LEAST, _MOST) - (_TYPICAL - _SHORTFALL / math.sqrt(references))
     has_pen = ~np.isnan(opinions.pen) & bool(multipliers.pen)
-    weights = np.where(has_pen[:, None], _WITH_PEN, _WITHOUT_PEN) * _trust(references) * multipliers
+    trust = np.array([_trust(references), multipliers]).prod(axis=0)
+    weights = np.where(has_pen[:, None], _WITH_PEN, _WITHOUT_PEN) * trust
     return np.asarray(np.nansum(surprises * weights, axis=1))
 
 

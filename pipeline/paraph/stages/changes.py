@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from paraph.stages.session import Session
 from paraph.stages.shuffle import Part, align
 from paraph.store.columns import with_columns
-from paraph.store.log import Segment
+from paraph.store.segments import Segment
 from paraph.store.store import Store, latest
 from paraph.store.tables import VERDICTS, Entry
 from paraph.verdicts import Verdict

@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import Any
 
 from paraph.stages.session import Session
-from paraph.stages.shuffle import merge, rows_in
-from paraph.store.log import Segment
+from paraph.stages.shuffle import merge
 from paraph.store.runs import open_runs
+from paraph.store.segments import Segment, rows_in
 from paraph.store.tables import BASES, TABLES, Table
 
 #: A run's segments are merged with those of smaller runs only while it is at most this many times their size.

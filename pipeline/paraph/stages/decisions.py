@@ -71,9 +71,7 @@ def decide(store: Store, markings: Sequence[Marking], now: str) -> Decided:
     return decided
 
 
-@cached(
-    LRUCache(1), key=lambda store: tuple(s.name for s in store.segments(DECISIONS)), lock=threading.Lock()
-)
+@cached(LRUCache(1), key=lambda store: store.fingerprint(DECISIONS), lock=threading.Lock())
 def forged_images(store: Store) -> frozenset[str]:
     return frozenset(row.image for row in store.current(DECISIONS) if row.decision == FORGED and row.image)
 

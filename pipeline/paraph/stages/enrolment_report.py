@@ -13,7 +13,7 @@ from paraph.reports.pictures import Drawing
 from paraph.reports.tables import write_tables
 from paraph.stages.shuffle import packs
 from paraph.store.columns import to_columns
-from paraph.store.log import Segment
+from paraph.store.segments import Segment
 from paraph.store.store import Store
 from paraph.store.tables import MARKS, REFERENCES, Mark, Reference
 from paraph.store.versions import Version

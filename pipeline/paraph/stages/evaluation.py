@@ -16,11 +16,10 @@ from paraph.places import Place
 from paraph.stages.changes import find_changes
 from paraph.stages.extract import extract
 from paraph.stages.listing import Limits, as_entries, list_archive
-from paraph.stages.score import batch_size, cases_of
+from paraph.stages.score import cases_of, in_tasks
 from paraph.stages.session import Session
-from paraph.stages.shuffle import packs
 from paraph.stages.train import update_models
-from paraph.store.log import Segment
+from paraph.store.segments import Segment
 from paraph.store.store import Store
 from paraph.store.tables import VERDICTS
 from paraph.store.versions import Version, version
@@ -34,7 +33,7 @@ def try_methods(
     sources = find_sources(manifest, Spelling())
     listing = list_archive(session, manifest, sources, Search(), Limits(), as_entries)
     batches = extract(session, find_changes(session, listing.segments, enrolled.number), enrolled)
-    work = list(packs(batches, batch_size(session, batches)))
+    work = in_tasks(session, batches)
     for method in methods:
         models = update_models(session, method, current=False).version
         tried = session.map("judge-labelled-items", _try, work, models, budget, identify, unit="items")

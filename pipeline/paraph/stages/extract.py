@@ -13,24 +13,24 @@ from paraph.judging.judge import signature_row
 from paraph.judging.sighting import Search, Sighting
 from paraph.stages.reader import sightings
 from paraph.stages.session import Session
-from paraph.stages.shuffle import batches, rows_in
+from paraph.stages.shuffle import batches
 from paraph.store.arrays import ink_arrays
 from paraph.store.columns import to_rows
 from paraph.store.keys import digest
-from paraph.store.log import Segment
 from paraph.store.runs import run_records
+from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store, latest
 from paraph.store.tables import FEATURES, SIGNATURES, VERDICTS, Entry, Signature
 from paraph.store.versions import Settings, Version
 
 #: A signature's `problem` where its item was erased and has come back with the same image and claim.
 ERASED = "erased"
-_LEAST_BATCH, _MOST_BATCH = 8, 256
+_LEAST_BATCH = 8
 
 
 def extract(session: Session, entries: list[Segment], version: Version) -> list[Segment]:
     """Store the signatures of scratch entries that are keyed by claim. Returns the entries in batches."""
-    work = batches(session, VERDICTS, entries, session.share(rows_in(entries), _LEAST_BATCH, _MOST_BATCH))
+    work = batches(session, VERDICTS, entries, session.share(rows_in(entries), _LEAST_BATCH, SIGNATURES.full))
     session.commit_each("extract-signatures", _extract, work, version, _scan_began(session), unit="items")
     return work
 

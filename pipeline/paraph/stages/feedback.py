@@ -13,7 +13,7 @@ from paraph.stages.decisions import decide, forged_images
 from paraph.stages.extract import signatures_of
 from paraph.stages.references import write_changes
 from paraph.store.keys import writer_key
-from paraph.store.log import Segment
+from paraph.store.segments import Segment
 from paraph.store.store import Store
 from paraph.store.tables import DECISIONS, REFERENCES, VERDICTS, Decision, Reference, Signature
 

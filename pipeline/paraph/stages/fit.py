@@ -15,9 +15,8 @@ from paraph.methods.base import Method, Specimen
 from paraph.methods.calibration import calibrate, trial
 from paraph.methods.registry import make_method
 from paraph.stages.session import Session
-from paraph.stages.shuffle import rows_in
 from paraph.store.keys import digest, number, spans, writer_key
-from paraph.store.log import Segment
+from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
 from paraph.store.tables import BASES, REFERENCES, BasisPart, Writing
 from paraph.store.versions import Version

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from paraph.archive.accounts import AccountRule
 from paraph.archive.items import Item, Notice, PassedOver
-from paraph.archive.listing import Source, list_items
+from paraph.archive.listing import Source, list_items, share_out
 from paraph.errors import ParaphError
 from paraph.judging.mandates import claim_key
 from paraph.judging.sighting import Search
@@ -19,13 +19,12 @@ from paraph.places import Place
 from paraph.stages.session import Session
 from paraph.store.columns import to_columns, with_columns
 from paraph.store.keys import ALL_KEYS, digest, item_key, number
-from paraph.store.log import Segment
+from paraph.store.segments import Segment
 from paraph.store.store import Store
 from paraph.store.tables import VERDICTS, Entry
 from paraph.store.versions import Settings
 
 _MOST_NOTICES = 20
-_TASKS_A_THREAD = 4
 _all_that_is_said = attrgetter(*(field.name for field in fields(Item)))
 
 #: Turns some listed items into rows, keyed as the next stage needs them.
@@ -69,13 +68,13 @@ class Listing:
 def list_archive(
     session: Session, archive: Place, sources: Sequence[Source], search: Search, limits: Limits, shape: Shaper
 ) -> Listing:
-    tasks = min(len(sources), _TASKS_A_THREAD * session.threads)
-    groups = [sources[start::tasks] for start in range(tasks)]
+    groups = share_out(sources, session.threads if session.workers_see(archive) else 1)
     whole = Listing()
     for part in session.near(archive, "list-archive", _list, groups, search, limits, shape):
         whole.segments += part.segments
         whole.passed_over += part.passed_over
         whole.notices += part.notices
+    whole.notices = list(dict.fromkeys(whole.notices))  # the parts of a manifest give the same ones
     if (untold := len(whole.notices) - _MOST_NOTICES) > 0:
         whole.notices[_MOST_NOTICES:] = [f"There are {untold:,} more warnings about the archive."]
     return whole

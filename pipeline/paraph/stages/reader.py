@@ -73,7 +73,8 @@ def _sight_alone(request: _Request) -> Sighting:
     try:
         return _ask_decoder([request])[0]
     except _Died as fault:
-        return Sighting.unreadable(Unreadable(f"The image {fault} its decoder."), request.data)
+        data = request.data if isinstance(request.data, bytes) else None
+        return Sighting.unreadable(Unreadable(f"The image {fault} its decoder."), data)
 
 
 def _ask_decoder(requests: list[_Request]) -> list[Sighting]:

@@ -1,18 +1,21 @@
 """Erasing a writer, or old items: segments are written again without their rows."""
 
 import datetime
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from paraph.archive.accounts import routing_key
+from paraph.judging.mandates import same_bank
 from paraph.stages.score import erased
 from paraph.stages.session import Session
 from paraph.stages.shuffle import Part, align, copy_rows
 from paraph.store.columns import to_columns, to_rows, with_columns
 from paraph.store.keys import account_key, writer_key
-from paraph.store.log import Segment
+from paraph.store.segments import Segment
 from paraph.store.store import Store
 from paraph.store.tables import (
     BASES,
@@ -37,30 +40,47 @@ class Erasure:
 
     writer: str | None
     before: datetime.date | None
-    #: The claims that only this writer can have signed under, and the accounts that they share with others.
+    #: The claims that no other writer can have signed under, and the accounts that they share with others.
     own: frozenset[int] = frozenset()
     shared: frozenset[int] = frozenset()
+    #: The routing numbers of the writer's accounts. Other banks' accounts of the same number share the key.
+    banks: Mapping[int, set[str]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, store: Store, writer: str | None, before: datetime.date | None) -> "Erasure":
         if writer is None:
             return cls(None, before)
-        accounts = {account_key(row.account) for row in store.current(MANDATES, {writer_key(writer)})}
-        others = {row.key for row in store.current(MANDATES, accounts) if row.writer != writer}
-        return cls(writer, before, frozenset({writer_key(writer), *accounts} - others), frozenset(others))
+        banks = defaultdict(set)
+        for row in store.current(MANDATES, {writer_key(writer)}):
+            banks[account_key(row.account)].add(row.routing)
+        others = frozenset(row.key for row in store.current(MANDATES, set(banks)) if row.writer != writer)
+        return cls(writer, before, frozenset({writer_key(writer), *banks}) - others, others, dict(banks))
 
-    def entries(self) -> pc.Expression:
+    def entries(self, stored: pa.Table) -> pc.Expression:
+        """Which of these `stored` entries go."""
         signed = (pc.field("signatory") == self.writer) if self.writer else pc.scalar(False)
-        return _certainly(self._old() | _among("claim", self.own) | signed)
+        return _certainly(self._old() | signed) | (_among("claim", self.own) & ~self._at_other_banks(stored))
 
-    def rows(self, table: str, signed: list[str]) -> pc.Expression:
-        """`signed` are the items on shared accounts that the writer signed."""
-        if table == VERDICTS.name:
-            return self.entries()
-        if table in (SIGNATURES.name, FEATURES.name):
-            theirs = _among("key", self.shared) & pc.field("item").isin(pa.array(signed, pa.string()))
-            return _certainly(self._old() | _among("key", self.own) | theirs)
-        return pc.field("writer") == self.writer
+    def exceptions(self, stored: pa.Table) -> pc.Expression:
+        """The entries that go although their claim is shared, or stay although it is the writer's own."""
+        goes = self.entries(stored)
+        return (_among("claim", self.shared) & goes) | (_among("claim", self.own) & ~goes)
+
+    def writings(self, exceptions: pa.ChunkedArray) -> pc.Expression:
+        """Which signatures and features go, given the items that are `exceptions`."""
+        is_exception = pc.field("item").isin(exceptions.combine_chunks())
+        theirs = (_among("key", self.shared) & is_exception) | (_among("key", self.own) & ~is_exception)
+        return _certainly(self._old() | theirs)
+
+    def _at_other_banks(self, stored: pa.Table) -> pc.Expression:
+        spellings = stored["routing"].drop_null().unique().to_pylist()
+        elsewhere = pc.scalar(False)
+        for account, routings in self.banks.items():
+            foreign = [s for s in spellings if not any(same_bank(routing_key(s), one) for one in routings)]
+            elsewhere |= (pc.field("claim") == account) & pc.field("routing").isin(
+                pa.array(foreign, pa.string())
+            )
+        return elsewhere
 
     def _old(self) -> pc.Expression:
         return pc.field("day") < self.before if self.before else pc.scalar(False)
@@ -71,8 +91,8 @@ class Survey:
     items: int = 0
     #: The runs whose reports show any of it.
     runs: set[str] = field(default_factory=set)
-    #: Scratch rows of the items that the writer signed on shared accounts.
-    signed: list[Segment] = field(default_factory=list)
+    #: Scratch rows of the items that are `Erasure.exceptions`.
+    exceptions: list[Segment] = field(default_factory=list)
 
 
 def survey(session: Session, erasure: Erasure) -> Survey:
@@ -81,7 +101,7 @@ def survey(session: Session, erasure: Erasure) -> Survey:
     for part in session.map("survey-removal", _survey, parts, erasure):
         whole.items += part.items
         whole.runs |= part.runs
-        whole.signed += part.signed
+        whole.exceptions += part.exceptions
     return whole
 
 
@@ -91,25 +111,20 @@ def tainted_bases(store: Store, writer: str | None) -> set[str]:
     return {tag for tag, part in parts if writer in part.seats}
 
 
-def erase(session: Session, erasure: Erasure, signed: list[Segment]) -> Counter[str]:
-    """Returns the rows erased, by table. One commit erases them all."""
+def erase(session: Session, erasure: Erasure, exceptions: list[Segment]) -> None:
+    """One commit erases all."""
     store, keys = session.store, set(erasure.own | erasure.shared)
     work = store.segments(VERDICTS)
     for table in (SIGNATURES, FEATURES):
         work += store.segments(table) if erasure.before else store.segments(table, keys)
     for personal in (REFERENCES, MODELS, MANDATES):
         work += store.segments(personal, keys)
-    erasures = list(zip(work, session.map("erase-rows", _erase, work, erasure, signed), strict=True))
-    counts: Counter[str] = Counter()
-    for segment, (rows, _) in erasures:
-        counts[segment.table] += rows
-    remade = [new for _, (_, written) in erasures for new in written]
+    remade = session.map("erase-rows", _erase, work, erasure, exceptions)
     session.run.commit(
-        remade,
-        [segment.name for segment, (rows, _) in erasures if rows],
+        [segment for new in remade for segment in new or ()],
+        [old.name for old, new in zip(work, remade, strict=True) if new is not None],
         {"unpublished": True} if erasure.writer else None,
     )
-    return counts
 
 
 def drop_bases(session: Session, tags: set[str]) -> None:
@@ -119,7 +134,7 @@ def drop_bases(session: Session, tags: set[str]) -> None:
     recipes = {version.recipe for version in versions(snapshot) if version not in lost}
     doomed = [
         segment.name
-        for segment in snapshot.segments.values()
+        for segment in snapshot.segments
         if segment.tag in tags or (segment.table == FEATURES.name and segment.tag not in recipes)
     ]
     if tags:
@@ -127,29 +142,36 @@ def drop_bases(session: Session, tags: set[str]) -> None:
 
 
 def _survey(store: Store, part: Part, erasure: Erasure) -> Survey:
-    doomed = store.read(VERDICTS, part.span, among=part.inputs[0]).filter(erasure.entries())
+    stored = store.read(VERDICTS, part.span, among=part.inputs[0])
+    doomed = stored.filter(erasure.entries(stored))
     keys = {*doomed["key"].to_pylist(), *([writer_key(erasure.writer)] if erasure.writer else [])}
     marks = store.read(MARKS, part.span, among=part.inputs[1]).filter(_among("key", frozenset(keys)))
-    shared = doomed.filter(_among("claim", erasure.shared))
-    signed = store.write(FEATURES, with_columns(Features, shared, content=""), scratch=True)
-    return Survey(len(doomed["item"].unique()), set(marks["run"].to_pylist()), signed)
+    exceptions = with_columns(Features, stored.filter(erasure.exceptions(stored)), content="")
+    written = store.write(FEATURES, exceptions, scratch=True)
+    return Survey(len(doomed["item"].unique()), set(marks["run"].to_pylist()), written)
 
 
 def _erase(
-    store: Store, segment: Segment, erasure: Erasure, signed: list[Segment]
-) -> tuple[int, list[Segment]]:
+    store: Store, segment: Segment, erasure: Erasure, exceptions: list[Segment]
+) -> list[Segment] | None:
+    """What takes the place of `segment`, or None if it stays."""
     rows = store.read(TABLES[segment.table], among=[segment])
-    is_doomed = erasure.rows(segment.table, store.read(FEATURES, among=signed)["item"].to_pylist())
+    if segment.table == VERDICTS.name:
+        is_doomed = erasure.entries(rows)
+    elif segment.table in (SIGNATURES.name, FEATURES.name):
+        is_doomed = erasure.writings(store.read(FEATURES, among=exceptions)["item"])
+    else:
+        is_doomed = pc.field("writer") == erasure.writer
     doomed, kept = rows.filter(is_doomed), rows.filter(~is_doomed)
     if not len(doomed):
-        return 0, []
+        return None
     if segment.table == VERDICTS.name:
         kept = pa.concat_tables([kept, to_columns(Entry, list(map(erased, to_rows(Entry, doomed))))])
     if segment.table == MANDATES.name:  # an account's need for two signatures outlives whoever stated it
         rules = doomed.filter(_among("key", erasure.shared) & pc.field("two_signatures_above").is_valid())
         terms = ["key", "revision", "account", "routing", "two_signatures_above"]
         kept = pa.concat_tables([kept, with_columns(Mandate, rules.select(terms), writer="", withdrawn=True)])
-    return len(doomed), copy_rows(store, segment, kept)
+    return copy_rows(store, segment, kept)
 
 
 def _among(column: str, keys: frozenset[int]) -> pc.Expression:

@@ -4,7 +4,7 @@ from paraph.errors import Damaged
 from paraph.stages.extract import extract, signatures_of
 from paraph.stages.select import Selection, select
 from paraph.stages.session import Session
-from paraph.store.log import Segment
+from paraph.store.segments import Segment
 from paraph.store.store import Store
 from paraph.store.tables import VERDICTS
 from paraph.store.versions import Version
@@ -15,7 +15,7 @@ _MOST_SEGMENTS_A_TASK = 256
 
 def find_damage(session: Session) -> dict[str, list[str]]:
     """What is wrong, by segment."""
-    segments = list(session.store.snapshot.segments.values())
+    segments = list(session.store.snapshot.segments)
     tasks = 1 + max(
         sum(segment.size for segment in segments) // _BYTES_A_TASK, len(segments) // _MOST_SEGMENTS_A_TASK
     )
@@ -44,5 +44,5 @@ def _verify(store: Store, segments: list[Segment]) -> dict[str, list[str]]:
                 found.append(damage.fault)
         return found
 
-    checked = zip(segments, store.overlapped(faults, segments), strict=True)
+    checked = zip(segments, store.place.side_by_side(faults, segments), strict=True)
     return {segment.name: found for segment, found in checked if found}

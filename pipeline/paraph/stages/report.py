@@ -24,8 +24,8 @@ from paraph.stages.select import Selection, stored_parts
 from paraph.stages.session import Session
 from paraph.stages.shuffle import Part, align
 from paraph.store.columns import with_columns
-from paraph.store.log import Segment
 from paraph.store.runs import Overtaken
+from paraph.store.segments import Segment
 from paraph.store.store import Store
 from paraph.store.tables import MARKS, VERDICTS, Mark
 from paraph.store.versions import Version

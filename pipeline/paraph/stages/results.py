@@ -15,7 +15,7 @@ from paraph.reports.summary import Load
 from paraph.reports.tables import with_extra_columns, write_tables
 from paraph.reports.tally import total_amount
 from paraph.store.columns import to_rows, with_columns
-from paraph.store.log import Segment
+from paraph.store.segments import Segment
 from paraph.store.store import Store
 from paraph.store.tables import MANDATES, VERDICTS, Entry
 from paraph.store.versions import Settings

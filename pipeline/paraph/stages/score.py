@@ -1,5 +1,6 @@
 """Judging stored signatures. Scans and re-scorings share this stage."""
 
+import math
 from collections.abc import Mapping
 from functools import cache, partial
 
@@ -9,9 +10,9 @@ from paraph.judging.features import features_of
 from paraph.judging.judge import Case, judge
 from paraph.stages.extract import ERASED, claim_digest, signatures_of
 from paraph.stages.session import Session
-from paraph.stages.shuffle import merge, packs, rows_in
+from paraph.stages.shuffle import merge
 from paraph.store.keys import digest, item_key, number
-from paraph.store.log import Segment
+from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
 from paraph.store.tables import VERDICTS, Entry, Signature
 from paraph.store.versions import Version
@@ -25,13 +26,21 @@ def score(
     session: Session, batches: list[Segment], version: Version, budget: Mapping[str, float], *, afresh: bool
 ) -> list[Segment]:
     """Verdicts, not yet committed. Unless `afresh`, one that says nothing new is not reported again."""
-    work = list(packs(batches, batch_size(session, batches)))
-    judged = session.commit_each("judge-items", _judge, work, version, budget, afresh, unit="items")
+    judged = session.commit_each(
+        "judge-items", _judge, in_tasks(session, batches), version, budget, afresh, unit="items"
+    )
     return merge(session, VERDICTS, judged)
 
 
 def batch_size(session: Session, entries: list[Segment]) -> int:
-    return session.share(rows_in(entries), _LEAST_BATCH, _MOST_BATCH)
+    """Judging is quick, and each task first waits on a dozen reads. So tasks are few."""
+    return session.share(rows_in(entries), _LEAST_BATCH, _MOST_BATCH, turns=1)
+
+
+def in_tasks(session: Session, batches: list[Segment]) -> list[list[Segment]]:
+    """Neighbouring batches, shared out evenly."""
+    tasks = min(len(batches), math.ceil(rows_in(batches) / batch_size(session, batches)))
+    return [batches[n * len(batches) // tasks : (n + 1) * len(batches) // tasks] for n in range(tasks)]
 
 
 def erased(entry: Entry) -> Entry:

@@ -13,7 +13,7 @@ from paraph.errors import ParaphError
 from paraph.stages.session import Session
 from paraph.stages.shuffle import Part, align
 from paraph.store.columns import with_columns
-from paraph.store.log import Segment
+from paraph.store.segments import Segment
 from paraph.store.store import Store, latest
 from paraph.store.tables import VERDICTS, Entry
 from paraph.store.versions import Settings

@@ -1,5 +1,6 @@
 """A run on a cluster. Every stage is one `map`: tasks read and write the store, and return a few counts."""
 
+import math
 import time
 import uuid
 from collections import Counter
@@ -20,8 +21,8 @@ from paraph.stages.cluster import check_versions, package_versions
 from paraph.stages.dashboard import counting_as_done
 from paraph.stages.deadlock import prevent_deadlock
 from paraph.stages.tuning import tune_process
-from paraph.store.log import Segment
 from paraph.store.runs import Run
+from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
 
 #: The scheduler holds at most this many unfinished tasks of one run, and as many finished ones.
@@ -53,9 +54,9 @@ class Session:
     def store(self) -> Store:
         return self.run.store
 
-    def share(self, work: int, least: int, most: int) -> int:
-        """How much of `work` one task gets: enough tasks to keep every worker busy to the end."""
-        return max(least, min(most, work // (4 * self.threads)))
+    def share(self, work: int, least: int, most: int, turns: int = 4) -> int:
+        """How much of `work` one task gets. The more `turns` each thread takes, the more evenly they end."""
+        return max(least, min(most, math.ceil(work / (turns * self.threads))))
 
     def map(
         self, stage: str, task: Callable[..., Value], each: Sequence[Any], *shared: Any, unit: str = "tasks"
@@ -86,11 +87,15 @@ class Session:
         self.run.commit(waiting)
         return scratch
 
+    def workers_see(self, place: Place) -> bool:
+        """The workers of a remote workspace may be on other machines."""
+        return self.run.workspace.is_local or not place.is_local
+
     def near(
         self, place: Place, stage: str, task: Callable[..., Value], each: Sequence[Any], *shared: Any
     ) -> list[Value]:
-        """As `map`, for tasks that use `place`: a remote workspace's workers may not see a local one."""
-        if place.is_local and not self.run.workspace.is_local:
+        """As `map`, for tasks that use `place`. If only the driver sees it, they run here."""
+        if not self.workers_see(place):
             with self._timing(stage):
                 return [task(self.store, one, *shared) for one in each]
         return self.map(stage, task, each, *shared)
@@ -171,4 +176,4 @@ class _Call:
 
 
 def _rows(work: Segment | Sequence[Segment]) -> int:
-    return work.rows if isinstance(work, Segment) else sum(segment.rows for segment in work)
+    return work.rows if isinstance(work, Segment) else rows_in(work)

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from paraph.stages.session import Session
 from paraph.store.keys import ALL_KEYS, spans
-from paraph.store.log import Segment
+from paraph.store.segments import Segment, rows_in
 from paraph.store.store import ARRAYS, Store
 from paraph.store.tables import TABLES, Table
 
@@ -27,10 +27,6 @@ class Part(NamedTuple):
     @property
     def segments(self) -> list[Segment]:
         return [segment for segments in self.inputs for segment in segments]
-
-
-def rows_in(segments: Sequence[Segment]) -> int:
-    return sum(segment.rows for segment in segments)
 
 
 def align(session: Session, rows_in_each: int, *inputs: Sequence[Segment]) -> list[Part]:
@@ -117,7 +113,7 @@ def _cut(store: Store, part: Part, size: int, whole_keys: bool) -> list[Segment]
 
 def _write_pieces(store: Store, like: Segment, rows: pa.Table, starts: Sequence[int]) -> list[Segment]:
     pieces = [rows[start:stop] for start, stop in pairwise([*starts, len(rows)])]
-    written = store.overlapped(lambda piece: copy_rows(store, like, piece, scratch=True), pieces)
+    written = store.place.side_by_side(lambda piece: copy_rows(store, like, piece, scratch=True), pieces)
     return [segment for segments in written for segment in segments]
 
 

@@ -14,9 +14,9 @@ from paraph.methods.base import Method, Specimen
 from paraph.methods.vetting import strays
 from paraph.stages.fit import Sample, draw_sample, fit_basis, parameters_of
 from paraph.stages.session import Session
-from paraph.stages.shuffle import batches, rows_in
+from paraph.stages.shuffle import batches
 from paraph.store.keys import digest, spans, writer_key
-from paraph.store.log import Segment
+from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
 from paraph.store.tables import MODELS, REFERENCES, Model, Reference
 from paraph.store.versions import Version, versions

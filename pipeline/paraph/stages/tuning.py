@@ -1,6 +1,7 @@
 """Settings for a process that works through image after image on one core."""
 
 import ctypes
+import gc
 import platform
 from functools import cache
 
@@ -12,6 +13,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 @cache
 def tune_process() -> None:
     cv2.setNumThreads(1)
+    gc.freeze()  # a full collection would walk through every imported library
     if platform.libc_ver()[0] == "glibc":
         # Dask tells glibc to hand freed memory back at once. Faulting each page-sized array in afresh then
         # costs more than decoding it.

@@ -23,7 +23,7 @@ from paraph.ink.signature import Ink
 from paraph.types import Arrays
 
 _CHUNK_BYTES = 1 << 20
-# Features are noise-like, so the harder search of higher levels finds only false repeats: it packs them worse.
+# Features are noise-like, so higher levels find only false repeats, and pack them worse.
 _CODEC = ZstdCodec(level=1, checksum=True)
 
 
@@ -96,7 +96,7 @@ def _add(group: zarr.Group, name: str, values: NDArray[Any], **attributes: Any) 
         data=values,
         chunks=chunks,
         # Quantised features vary less down a column than along a row.
-        filters=[TransposeCodec(order=(1, 0))] if (values.ndim, values.dtype) == (2, np.int8) else None,
+        filters=[TransposeCodec(order=(1, 0))] if values.ndim == 2 and values.dtype == np.int8 else None,
         compressors=_CODEC,
         attributes=attributes,
         config={"write_empty_chunks": True},

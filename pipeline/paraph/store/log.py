@@ -3,51 +3,28 @@
 import json
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import count
+from itertools import islice
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from paraph.errors import Damaged, ParaphError
 from paraph.places import Place
+from paraph.store.columns import schema_of
 from paraph.store.keys import digest
+from paraph.store.segments import Catalogue, Segment
 
 FORMAT = 1
-SEGMENTS, SCRATCH = "segments", "scratch"
-#: A checkpoint costs as much as there are segments, so a large workspace writes them more rarely.
-_LEAST_COMMITS_A_CHECKPOINT = 16
-_SEGMENTS_A_COMMIT = 2048
+_COMMITS_A_CHECKPOINT = 16
+#: Commits are asked for side by side, at first so few that an unchanged log costs little.
+_FIRST_LOOK, _LATER_LOOKS = 3, 16
+#: A reader who is this many commits behind is better served by the checkpoint.
+_FAR_BEHIND = 2 * _COMMITS_A_CHECKPOINT
 
-
-@dataclass(frozen=True, slots=True)
-class Segment:
-    """Immutable files that one task wrote: rows in Parquet and, for some tables, their arrays in Zarr."""
-
-    #: The files' path within the workspace, less their suffix.
-    name: str
-    table: str
-    tag: str
-    rows: int
-    first_key: int
-    last_key: int
-    size: int
-    #: By suffix.
-    checksums: dict[str, str]
-
-    @property
-    def run(self) -> str:
-        return self.name.split("/")[-2]
-
-    @property
-    def is_scratch(self) -> bool:
-        return self.name.startswith(SCRATCH)
-
-    @property
-    def files(self) -> list[str]:
-        return [self.name + suffix for suffix in self.checksums]
+Commit = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -64,15 +41,8 @@ class Snapshot:
 
     number: int = 0
     commit_id: str = ""
-    segments: dict[str, Segment] = field(default_factory=dict)
+    segments: Catalogue = field(default_factory=Catalogue)
     facts: dict[str, Any] = field(default_factory=dict)
-
-    @cached_property
-    def by_table(self) -> dict[str, list[Segment]]:
-        tables: dict[str, list[Segment]] = {}
-        for segment in self.segments.values():
-            tables.setdefault(segment.table, []).append(segment)
-        return tables
 
     def all(self, kind: str) -> dict[str, Any]:
         """The facts named `kind/...`, by the rest of their name."""
@@ -81,23 +51,14 @@ class Snapshot:
             name.removeprefix(prefix): fact for name, fact in self.facts.items() if name.startswith(prefix)
         }
 
-    @cached_property
-    def key_ranges(self) -> dict[str, NDArray[np.int64]]:
-        """By table, each segment's first and last key."""
-        return {
-            table: np.array([(s.first_key, s.last_key) for s in some])
-            for table, some in self.by_table.items()
-        }
-
-    def after(self, *commits: dict[str, Any]) -> "Snapshot":
+    def after(self, *commits: Commit) -> "Snapshot":
         if not commits:
             return self
-        segments, facts = dict(self.segments), dict(self.facts)
-        for commit in commits:
-            segments |= {segment["name"]: Segment(**segment) for segment in commit["add"]}
-            for name in commit["drop"]:
-                segments.pop(name, None)
-            facts |= commit["facts"]
+        segments = self.segments.changed(
+            [Segment(**segment) for commit in commits for segment in commit["add"]],
+            [name for commit in commits for name in commit["drop"]],
+        )
+        facts = self.facts | {name: fact for commit in commits for name, fact in commit["facts"].items()}
         facts = {name: fact for name, fact in facts.items() if fact is not None}
         return Snapshot(commits[-1]["number"], commits[-1]["id"], segments, facts)
 
@@ -108,58 +69,82 @@ class Log:
 
     def latest(self, known: Snapshot | None = None) -> Snapshot:
         """The newest snapshot. With one that is `known`, only the commits since are read."""
-        # A workspace that was deleted and made again has other commits under the same numbers.
-        if known is None or (self._read(self._place(known.number)) or {}).get("id") != known.commit_id:
-            checkpoint = self._read(self._checkpoint)
-            known = Snapshot().after(checkpoint) if checkpoint else Snapshot()
-        return known.after(*self.since(known.number))
+        if known and known.number:
+            recent = list(islice(self.since(known.number - 1), _FAR_BEHIND))
+            # A workspace that was deleted and made again has other commits under the same numbers.
+            if 0 < len(recent) < _FAR_BEHIND and recent[0]["id"] == known.commit_id:
+                return known.after(*recent[1:])
+        snapshot = self._from_checkpoint()
+        commits = self.since(snapshot.number)
+        while some := list(islice(commits, _FAR_BEHIND)):
+            snapshot = snapshot.after(*some)
+        return snapshot
 
-    def since(self, number: int) -> Iterator[dict[str, Any]]:
-        for following in count(number + 1):
-            commit = self._read(self._place(following))
-            if commit is None:
-                if not self._place(following + 1).exists():
+    def since(self, number: int) -> Iterator[Commit]:
+        """The commits after `number`."""
+        numbers = range(number + 1, number + 1 + _FIRST_LOOK)
+        while True:
+            found = self.workspace.side_by_side(self._read, numbers)
+            # The last is read only to tell a gap from the end.
+            for index, commit in enumerate(found[:-1]):
+                if not any(found[index:]):
                     return
-                commit = self._read(self._place(following))  # both may have just been written
-            if commit is None:
-                raise Damaged(f"{self._place(following)} is missing.", "Restore it from a backup.")
-            yield commit
+                if not (commit := commit or self._read(numbers[index])):  # it may have just been written
+                    raise Damaged(f"{self._place(numbers[index])} is missing.", "Restore it from a backup.")
+                yield commit
+            numbers = range(numbers[-1], numbers[-1] + _LATER_LOOKS)
 
     def commit(self, snapshot: Snapshot, decide: Callable[[Snapshot], Change]) -> Snapshot:
         """Commit what `decide` makes of the newest snapshot. It is asked again after each lost race."""
         while True:
-            commit = _commit(snapshot.number + 1, uuid.uuid4().hex, decide(snapshot))
-            place = self._place(commit["number"])
+            number, commit_id = snapshot.number + 1, uuid.uuid4().hex
+            sealed = _sealed(number, commit_id, decide(snapshot))
             # After a broken connection, the file that is in the way may be our own.
-            if place.create(_sealed(commit)) or (self._read(place) or {}).get("id") == commit["id"]:
+            if self._place(number).create(sealed) or (self._read(number) or {}).get("id") == commit_id:
                 break
             snapshot = self.latest(snapshot)
-        snapshot = snapshot.after(json.loads(json.dumps(commit)))
-        every = max(
-            _LEAST_COMMITS_A_CHECKPOINT, 1 << (len(snapshot.segments) // _SEGMENTS_A_COMMIT).bit_length()
-        )
-        if snapshot.number % every == 0:
-            everything = Change(list(snapshot.segments.values()), (), snapshot.facts)
-            self._checkpoint.write(_sealed(_commit(snapshot.number, snapshot.commit_id, everything)))
+        snapshot = snapshot.after(self._unsealed(sealed, self._place(number)))
+        if number % _COMMITS_A_CHECKPOINT == 0:
+            self.save_checkpoint(snapshot)
         return snapshot
+
+    def save_checkpoint(self, snapshot: Snapshot) -> None:
+        """The catalogue, with a commit of all the facts in its metadata."""
+        header = _sealed(snapshot.number, snapshot.commit_id, Change(facts=snapshot.facts))
+        columns, parquet = snapshot.segments.columns, pa.BufferOutputStream()
+        columns = columns.replace_schema_metadata({"commit": header, "segments": str(len(columns))})
+        pq.write_table(columns, parquet, compression="zstd", write_page_checksum=True)
+        with suppress(OSError):  # only a short cut: the log holds the same
+            self._checkpoint.write(parquet.getvalue().to_pybytes())
+
+    def _from_checkpoint(self) -> Snapshot:
+        with suppress(OSError, Damaged, KeyError, ValueError, pa.ArrowException):
+            file = pq.ParquetFile(pa.BufferReader(self._checkpoint.read()), page_checksum_verification=True)
+            notes, columns = file.metadata.metadata, file.read(use_threads=False)
+            commit = self._unsealed(notes[b"commit"], self._checkpoint)
+            if len(columns) == int(notes[b"segments"]):
+                segments = Catalogue(columns.cast(schema_of(Segment)).combine_chunks())
+                return Snapshot(segments=segments).after(commit)
+        return Snapshot()
 
     @property
     def _checkpoint(self) -> Place:
-        return self.workspace / "checkpoint.json"
+        return self.workspace / "checkpoint.parquet"
 
     def _place(self, number: int) -> Place:
         return self.workspace / f"log/{number:010}.json"
 
-    def _read(self, place: Place) -> dict[str, Any] | None:
+    def _read(self, number: int) -> Commit | None:
         try:
-            body, _, checksum = place.read().decode(errors="replace").rstrip("\n").rpartition("\n")
+            return self._unsealed(self._place(number).read(), self._place(number))
         except (FileNotFoundError, NotADirectoryError):
             return None
+
+    def _unsealed(self, sealed: bytes, place: Place) -> Commit:
+        body, _, checksum = sealed.decode(errors="replace").rstrip("\n").rpartition("\n")
         if f'"{digest(body)}"' != checksum:
-            if place == self._checkpoint:  # only a short cut: the log holds the same
-                return None
             raise Damaged(f"{place} is damaged.", "Restore it from a backup.")
-        commit: dict[str, Any] = json.loads(body)
+        commit: Commit = json.loads(body)
         if commit["format"] != FORMAT:
             raise ParaphError(
                 f"{self.workspace} is in format {commit['format']}, and this paraph reads format {FORMAT}. "
@@ -168,8 +153,9 @@ class Log:
         return commit
 
 
-def _commit(number: int, commit_id: str, change: Change) -> dict[str, Any]:
-    return {
+def _sealed(number: int, commit_id: str, change: Change) -> bytes:
+    """Two lines of JSON: the commit, and its checksum."""
+    commit = {
         "format": FORMAT,
         "number": number,
         "id": commit_id,
@@ -177,9 +163,5 @@ def _commit(number: int, commit_id: str, change: Change) -> dict[str, Any]:
         "drop": list(change.drop),
         "facts": dict(change.facts),
     }
-
-
-def _sealed(commit: dict[str, Any]) -> bytes:
-    """Two lines of JSON: the commit, and its checksum."""
     body = json.dumps(commit, separators=(",", ":"))
     return f'{body}\n"{digest(body)}"\n'.encode()

@@ -13,7 +13,8 @@ from typing import Any, Literal
 from paraph.errors import ParaphError
 from paraph.places import Place
 from paraph.store.leases import is_held, lease, release
-from paraph.store.log import SCRATCH, Change, Log, Segment, Snapshot
+from paraph.store.log import Change, Log, Snapshot
+from paraph.store.segments import SCRATCH, Segment
 from paraph.store.store import Store
 
 #: `shared` runs overlap freely. `models` runs take turns among themselves. A `sole` run overlaps no other.
@@ -68,7 +69,7 @@ class Run:
         self.workspace = workspace
         self.record = record
         self._log = Log(workspace)
-        self._snapshot = self._log.latest()
+        self._snapshot = Snapshot()
 
     @property
     def name(self) -> str:
@@ -204,6 +205,7 @@ def running(workspace: Place, record: RunRecord) -> Iterator[Run]:
                 run.end(run.name, finished=False)
             raise
         run.end(run.name, finished=True)
+        Log(workspace).save_checkpoint(run.store.snapshot)
 
 
 def _has_summary(run: RunRecord) -> bool:

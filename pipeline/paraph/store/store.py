@@ -3,10 +3,10 @@
 import threading
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from itertools import compress
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,6 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import xxhash
 from cachetools import LRUCache
-from numpy.typing import ArrayLike
 
 from paraph.errors import Damaged, ParaphError
 from paraph.ink.signature import Ink
@@ -22,16 +21,13 @@ from paraph.places import Place
 from paraph.store.arrays import ink_of, pack, unpack
 from paraph.store.columns import schema_of, to_columns, to_rows
 from paraph.store.keys import ALL_KEYS, Where
-from paraph.store.log import SCRATCH, SEGMENTS, Log, Segment, Snapshot
+from paraph.store.log import Log, Snapshot
+from paraph.store.segments import SCRATCH, SEGMENTS, Segment, may_hold
 from paraph.store.tables import AnyRow, Row, Table, Writing
 from paraph.types import Arrays
 
 ROWS, ARRAYS = ".parquet", ".zarr.zip"
 _UNSTORED = ["segment", "position"]
-_REQUESTS_AT_ONCE = 16
-
-Each = TypeVar("Each")
-Value = TypeVar("Value")
 
 # Segments never change and their names are never reused, so nothing here goes stale.
 _recent: LRUCache[Place, Any] = LRUCache(64 << 20, getsizeof=lambda kept: kept.nbytes)
@@ -57,15 +53,18 @@ class Store:
             raise ParaphError(f"There is no workspace at {place}. `paraph enrol` makes one.")
         return cls(place, snapshot, run)
 
-    def including(self, segments: Iterable[Segment]) -> "Store":
+    def including(self, segments: Sequence[Segment]) -> "Store":
         """This store as it would be with `segments` committed."""
-        every = self.snapshot.segments | {segment.name: segment for segment in segments}
-        return replace(self, snapshot=replace(self.snapshot, segments=every))
+        return replace(
+            self, snapshot=replace(self.snapshot, segments=self.snapshot.segments.changed(segments))
+        )
 
     def segments(self, table: Table[Any], where: Where = ALL_KEYS, tag: str | None = None) -> list[Segment]:
-        every = self.snapshot.by_table.get(table.name, [])
-        near = _overlapping(every, self.snapshot.key_ranges.get(table.name, []), where)
-        return [segment for segment in near if tag in (None, segment.tag)]
+        return self.snapshot.segments.holding(table.name, where, tag)
+
+    def fingerprint(self, table: Table[Any], tag: str | None = None) -> str:
+        """A key for what is worked out from these segments alone."""
+        return self.snapshot.segments.fingerprint(table.name, tag)
 
     def read(
         self,
@@ -80,7 +79,8 @@ class Store:
         if among is None:
             segments = self.segments(table, where, tag)
         else:
-            segments = _overlapping(among, [(s.first_key, s.last_key) for s in among], where)
+            first, last = np.array([(s.first_key, s.last_key) for s in among], np.int64).reshape(-1, 2).T
+            segments = list(compress(among, may_hold(first, last, where)))
         wanted = pa.array(sorted(where), pa.int64()) if isinstance(where, set) else None
         names = list(dict.fromkeys(["key", *(columns or schema_of(table.row).names)]))
 
@@ -92,7 +92,7 @@ class Store:
             rows = _remembered(self.place / segment.name, lambda: self._rows(segment, table)).select(names)
             return rows.filter(pc.is_in(rows["key"], wanted))
 
-        parts = self.overlapped(part, segments)
+        parts = self.place.side_by_side(part, segments)
         return pa.concat_tables(parts) if parts else schema_of(table.row).empty_table().select(names)
 
     def current(self, table: Table[AnyRow], where: Where = ALL_KEYS, tag: str | None = None) -> list[AnyRow]:
@@ -111,15 +111,15 @@ class Store:
         positions = defaultdict(list)
         for name, position in addresses:
             positions[name].append(position)
+        segments = self.snapshot.segments.named(positions)
 
         def part(name: str) -> dict[int, Arrays]:
-            segment = self.snapshot.segments[name]
             zipped = _remembered(
-                self.place / (name + ARRAYS), lambda: memoryview(self.fetch(segment, ARRAYS))
+                self.place / (name + ARRAYS), lambda: memoryview(self.fetch(segments[name], ARRAYS))
             )
             return dict(zip(positions[name], unpack(zipped.obj, positions[name]), strict=True))
 
-        found = dict(zip(positions, self.overlapped(part, list(positions)), strict=True))
+        found = dict(zip(positions, self.place.side_by_side(part, list(positions)), strict=True))
         return [found[name][position] for name, position in addresses]
 
     def inks(self, rows: Sequence[Writing]) -> list[Ink]:
@@ -148,7 +148,9 @@ class Store:
             files[ARRAYS] = pack([records[index] for index in order])
         folder = SCRATCH if scratch else f"{SEGMENTS}/{table.name}"
         name = f"{folder}/{self.run}/{uuid.uuid4().hex[:16]}"
-        self.overlapped(lambda suffix: (self.place / (name + suffix)).write(files[suffix]), list(files))
+        self.place.side_by_side(
+            lambda suffix: (self.place / (name + suffix)).write(files[suffix]), list(files)
+        )
         checksums = {suffix: xxhash.xxh3_64_hexdigest(data) for suffix, data in files.items()}
         size = sum(map(len, files.values()))
         return [Segment(name, table.name, tag, len(keys), int(keys.min()), int(keys.max()), size, checksums)]
@@ -163,13 +165,6 @@ class Store:
         if xxhash.xxh3_64_hexdigest(data) != segment.checksums[suffix]:
             raise Damaged(f"{place} is damaged.")
         return data
-
-    def overlapped(self, request: Callable[[Each], Value], each: Sequence[Each]) -> list[Value]:
-        """Make requests side by side where they wait on a network."""
-        if self.place.is_local or len(each) < 2:
-            return list(map(request, each))
-        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
-            return list(pool.map(request, each))
 
     def _rows(self, segment: Segment, table: Table[Any], names: Sequence[str] | None = None) -> pa.Table:
         schema = schema_of(table.row)
@@ -190,17 +185,6 @@ def latest(table: Table[Any], rows: pa.Table) -> pa.Table:
         column = rows[name].take(order)
         last[:-1] |= pc.not_equal(column[:-1], column[1:]).to_numpy()
     return rows.take(order.filter(last))
-
-
-def _overlapping(segments: Sequence[Segment], key_ranges: ArrayLike, where: Where) -> list[Segment]:
-    """The segments that may hold these keys."""
-    first, last = np.asarray(key_ranges, np.int64).reshape(-1, 2).T
-    if isinstance(where, range):
-        near = (first < where.stop) & (last >= where.start)
-    else:
-        keys = np.array([*sorted(where), ALL_KEYS.stop])
-        near = keys[np.searchsorted(keys, first)] <= last
-    return [segments[index] for index in np.flatnonzero(near).tolist()]
 
 
 def _remembered(name: Place, load: Callable[[], Any]) -> Any:

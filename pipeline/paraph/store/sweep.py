@@ -6,8 +6,9 @@ from functools import wraps
 from typing import ParamSpec, TypeVar
 
 from paraph.errors import Damaged
-from paraph.store.log import SCRATCH, SEGMENTS, Log
+from paraph.store.log import Log
 from paraph.store.runs import Run, open_runs
+from paraph.store.segments import SCRATCH, SEGMENTS
 
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
@@ -37,12 +38,13 @@ def sweep(run: Run) -> tuple[int, int]:
     snapshot = log.latest(run.store.snapshot)
     others = [other for other in open_runs(snapshot) if other.name != run.name]
     oldest = min((other.began for other in others), default=snapshot.number)
-    readable = {*snapshot.segments, *(name for commit in log.since(oldest) for name in commit["drop"])}
+    readable = {segment.name for segment in snapshot.segments}
+    readable.update(name for commit in log.since(oldest) for name in commit["drop"])
     writing = {other.name for other in others}
     doomed = [
         name
         for name in listed
         if name.partition(".")[0] not in readable and name.split("/")[-2] not in writing
     ]
-    run.store.overlapped(lambda name: (run.workspace / name).delete(), doomed)
+    run.workspace.side_by_side(lambda name: (run.workspace / name).delete(), doomed)
     return len(doomed), sum(listed[name] for name in doomed)

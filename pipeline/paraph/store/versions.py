@@ -5,7 +5,12 @@ from typing import Any
 
 from paraph.archive.accounts import AccountRule
 from paraph.errors import ParaphError
+from paraph.methods.base import Method
+from paraph.methods.calibration import DEFAULT_BUDGET
+from paraph.methods.registry import make_method
 from paraph.store.log import Snapshot
+
+_NO_WRITER = "No writer is enrolled in this workspace. Run `paraph enrol`."
 
 
 @dataclass(frozen=True)
@@ -31,13 +36,20 @@ def versions(snapshot: Snapshot) -> list[Version]:
     return sorted((Version(**fact) for fact in snapshot.all("version").values()), key=lambda v: v.number)
 
 
+def version_in_use(snapshot: Snapshot) -> Version | None:
+    """The one that scans use, unless no writer is enrolled."""
+    fact = snapshot.facts.get(f"version/{snapshot.facts.get('current')}")
+    return Version(**fact) if fact else None
+
+
 def version(snapshot: Snapshot, number: int | None = None) -> Version:
-    """The version with this number, or the one that scans use."""
-    fact = snapshot.facts.get(f"version/{snapshot.facts.get('current') if number is None else number}")
-    if fact:
-        return Version(**fact)
+    """The version with this number, or the one in use."""
     if number is None:
-        raise ParaphError("No writer is enrolled in this workspace. Run `paraph enrol`.")
+        if in_use := version_in_use(snapshot):
+            return in_use
+        raise ParaphError(_NO_WRITER)
+    if fact := snapshot.facts.get(f"version/{number}"):
+        return Version(**fact)
     known = ", ".join(str(known.number) for known in versions(snapshot))
     raise ParaphError(f"There is no model version {number}. This workspace has: {known}.")
 
@@ -47,14 +59,17 @@ class Settings:
     method: str
     parameters: dict[str, Any] = field(default_factory=dict)
     #: Per cent of genuine items that may be referred, by the amount from which that holds.
-    budget: dict[str, float] = field(default_factory=lambda: {"0": 3.0})
+    budget: dict[str, float] = field(default_factory=lambda: {"0": DEFAULT_BUDGET})
     account_rule: dict[str, Any] = field(default_factory=lambda: asdict(AccountRule()))
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Settings":
         if "settings" not in snapshot.facts:
-            raise ParaphError("No writer is enrolled in this workspace. Run `paraph enrol`.")
+            raise ParaphError(_NO_WRITER)
         return cls(**snapshot.facts["settings"])
+
+    def make_method(self) -> Method:
+        return make_method(self.method, self.parameters)
 
     @property
     def accounts(self) -> AccountRule:

@@ -5,13 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from paraph.archive.limits import MEGABYTE
-
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
 _REQUESTS_AHEAD = 16
-_BYTES_AHEAD = 64 * MEGABYTE
+_BYTES_AHEAD = 64 << 20
 
 
 def overlapped(
