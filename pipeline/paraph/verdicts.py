@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
 
+#: Per cent of genuine items that may be referred.
+DEFAULT_BUDGET = 3.0
+
 
 class Verdict(StrEnum):
     """An item gets the first that applies. Only `MATCH` lets it pass."""

@@ -19,7 +19,6 @@ from paraph.errors import ParaphError
 from paraph.judging.budget import by_amount
 from paraph.judging.writers import USED
 from paraph.methods.base import Method
-from paraph.methods.calibration import DEFAULT_BUDGET
 from paraph.methods.metrics import Outcomes
 from paraph.methods.registry import DEFAULT_METHOD, make_method
 from paraph.options import Client, ClusterOptions
@@ -34,6 +33,7 @@ from paraph.stages.evaluation_sets import Split, as_manifest, split_sets
 from paraph.stages.fit import parameters_of
 from paraph.store.keys import digest
 from paraph.store.runs import SUMMARY, new_run, report_place
+from paraph.verdicts import DEFAULT_BUDGET
 
 logger = logging.getLogger(__name__)
 

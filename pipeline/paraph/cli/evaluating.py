@@ -9,6 +9,7 @@ import paraph
 from paraph.cli import options
 from paraph.cli.telling import show
 from paraph.methods.registry import METHODS
+from paraph.verdicts import DEFAULT_BUDGET
 
 
 @click.command()
@@ -37,7 +38,11 @@ from paraph.methods.registry import METHODS
     help="With rotation, each third of the genuine signatures is tested on the other two.",
 )
 @click.option(
-    "--budget", default=3.0, show_default=True, metavar="PERCENT", help="Genuine items that may be referred."
+    "--budget",
+    default=DEFAULT_BUDGET,
+    show_default=True,
+    metavar="PERCENT",
+    help="Genuine items that may be referred.",
 )
 @click.option("--identify/--no-identify", default=True, help="Also rank all writers for each genuine item.")
 @click.option("--workspace", metavar="URL", help="Keep features and models here, for the next evaluation.")

@@ -5,9 +5,10 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from paraph.errors import ParaphError
-from paraph.methods.calibration import DEFAULT_BUDGET, threshold
+from paraph.methods.calibration import threshold
 from paraph.reports.summary import Band
 from paraph.types import Arrays
+from paraph.verdicts import DEFAULT_BUDGET
 
 MOST_BUDGET = 50.0
 #: A percentage, or percentages by the amount from which each holds: `{0: 2, 5000: 10}`.

@@ -17,8 +17,6 @@ from paraph.ink.signature import Ink
 from paraph.methods.base import Method, Specimen
 from paraph.types import Arrays, Floats
 
-DEFAULT_BUDGET = 3.0
-
 #: Each factor of e in signatories costs this many deviations, which cut strangers' passes by that factor.
 _RIVALRY = 0.4
 #: How far later signatures lie above held-out references on a standardised scale, as a row of `calibrate`.

@@ -6,6 +6,7 @@ where each begins. As one file, the group takes one request, appears whole, and 
 
 import asyncio
 import io
+import math
 import zipfile
 from collections.abc import Sequence
 from typing import Any, cast
@@ -22,7 +23,8 @@ from zarr.storage import MemoryStore
 from paraph.ink.signature import Ink
 from paraph.types import Arrays
 
-_CHUNK_BYTES = 1 << 20
+#: An array has a few chunks within these sizes, so that one record is read without most of the others.
+_CHUNKS, _CHUNK_BYTES = 4, (64 << 10, 1 << 20)
 # Features are noise-like, so higher levels find only false repeats, and pack them worse.
 _CODEC = ZstdCodec(level=1, checksum=True)
 
@@ -89,8 +91,9 @@ def ink_of(record: Arrays) -> Ink:
 
 
 def _add(group: zarr.Group, name: str, values: NDArray[Any], **attributes: Any) -> None:
-    rows = max(1, min(len(values), _CHUNK_BYTES // max(1, values[:1].nbytes)))
-    chunks = (rows, *(max(1, size) for size in values.shape[1:]))
+    size = np.clip(values.nbytes / _CHUNKS, *_CHUNK_BYTES)
+    rows = max(1, min(len(values), math.ceil(size / max(1, values[:1].nbytes))))
+    chunks = (rows, *(max(1, side) for side in values.shape[1:]))
     group.create_array(
         name,
         data=values,

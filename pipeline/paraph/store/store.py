@@ -177,11 +177,13 @@ class Store:
 
 def latest(table: Table[Any], rows: pa.Table) -> pa.Table:
     """Those of `rows` that no other supersedes, in order of key."""
+    if len(rows) < 2:
+        return rows
     identity = ("key", *table.identity)
     order = pc.sort_indices(rows, [(name, "ascending") for name in (*identity, *table.order)])
     last = np.zeros(len(rows), bool)
-    last[-1:] = True
-    for name in identity if len(rows) > 1 else ():
+    last[-1] = True
+    for name in identity:
         column = rows[name].take(order)
         last[:-1] |= pc.not_equal(column[:-1], column[1:]).to_numpy()
     return rows.take(order.filter(last))

@@ -1,14 +1,16 @@
 """Model versions, and the settings that a workspace remembers."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from paraph.archive.accounts import AccountRule
 from paraph.errors import ParaphError
-from paraph.methods.base import Method
-from paraph.methods.calibration import DEFAULT_BUDGET
 from paraph.methods.registry import make_method
 from paraph.store.log import Snapshot
+from paraph.verdicts import DEFAULT_BUDGET
+
+if TYPE_CHECKING:  # `status` need not wait for the compiler to load
+    from paraph.methods.base import Method
 
 _NO_WRITER = "No writer is enrolled in this workspace. Run `paraph enrol`."
 
@@ -68,7 +70,7 @@ class Settings:
             raise ParaphError(_NO_WRITER)
         return cls(**snapshot.facts["settings"])
 
-    def make_method(self) -> Method:
+    def make_method(self) -> "Method":
         return make_method(self.method, self.parameters)
 
     @property
