@@ -4,13 +4,14 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import kernels, latency, scale, throughput, verbs
+from benchmarks import catalogue, kernels, latency, scale, throughput, verbs
 
 GROUPS = {
     "kernels": lambda folder, options: kernels.rows(options.signatures),
     "throughput": throughput.rows,
     "s3": latency.rows,
     "verbs": verbs.rows,
+    "catalogue": catalogue.rows,
     "scale": scale.rows,
 }
 

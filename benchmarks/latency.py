@@ -28,7 +28,7 @@ def rows(folder, options, items=ITEMS):
         with cluster(2) as client:
             paraph.enrol(folder / "workspace", manifest(folder, crops.references), client=client)
         for local, name in [("signatures", "signatures"), ("workspace", "warm"), ("workspace", "timed")]:
-            bucket.fs.put(f"{folder / local}/", (bucket / name).path, recursive=True)
+            bucket.fs.put(f"{folder / local}/", (bucket / name).path, recursive=True, batch_size=16)
         for name, some in [("warm.csv", remote[:50]), ("timed.csv", remote)]:
             (bucket / name).write(manifest(folder, some).read_bytes())
         with cluster(1) as client:

@@ -14,6 +14,8 @@ import paraph
 from paraph.synthetic.signatures import draw_signature
 
 REFERENCES = 2
+#: So many writers each have one more item in a later scan.
+NIGHTLY = 1000
 #: A tenth of the size, then all of it.
 SHARES = (10, 1)
 
@@ -39,6 +41,7 @@ def generate(folder, options):
         for share in SHARES:
             _write(client, folder / f"references-{share}", options.writers // share, takes[:REFERENCES])
             _write(client, folder / f"archive-{share}", options.writers // share, takes[REFERENCES:])
+        _write(client, folder / "night", min(NIGHTLY, options.writers // SHARES[0]), [len(takes)])
 
 
 def measure(folder, options):
@@ -64,6 +67,13 @@ def measure(folder, options):
             yield f"`scan`, {items:,} items with nothing new", f"{again / first:.1%} of the first", "2%"
             rescoring = seconds(paraph.rescore, workspace, client=client)
             yield f"`rescore`, {items:,} items, against `scan`", first / rescoring, "10 times"
+            night = folder / "night"
+            nightly = seconds(paraph.scan, workspace, night, client=client) / len(list(night.iterdir()))
+            yield (
+                f"`scan` of new items, one a writer, after {items:,}",
+                f"{nightly * 1000:.1f} ms an item",
+                "",
+            )
             if share == 1:
                 yield from _one_image(workspace, archive, writers)
                 yield "`status`, as a command", f"{command_seconds('status', workspace):.1f} s", ""

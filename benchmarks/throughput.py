@@ -33,6 +33,8 @@ def rows(folder, options, items=ITEMS):
         )
         cheque, _ = seconds_an_item(folder / "pages", cheques.questioned, client)
         yield "`scan`, one more cheque, likewise", _against_pillow(cheque, cheques), "at most 12 times"
+        cheque, _ = seconds_an_item(folder / "pages", cheques.questioned, client, tables_only=True)
+        yield "The same without its pictures, as once the page is full", _against_pillow(cheque, cheques), ""
         yield "Two workers' throughput against one's", f"{on_one / on_two:.2f} times", "1.8 times"
 
         few = sorted({str(row["writer"]) for row in crops.questioned[: items // 8]})

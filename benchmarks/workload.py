@@ -59,14 +59,16 @@ def decoding_seconds(rows):
     return min(seconds(decode_all) for _ in range(3)) / len(rows[::4])
 
 
-def seconds_an_item(workspace, rows, client):
-    """What one more item adds to a scan. Returns that, and the workspace that holds all the rows."""
+def seconds_an_item(workspace, rows, client, **options):
+    """What one more item adds to a scan, at the best of two tries, and the workspace with all the rows."""
     few = rows[: len(rows) // 8]
     taken = []
-    for some in (few, few, rows):  # the first warms the workers up
+    for some in (few, rows, few, rows):  # the first also warms the workers up
         scanned = fresh(workspace)
-        taken.append(seconds(paraph.scan, scanned, manifest(workspace.parent, some), client=client))
-    return (taken[2] - taken[1]) / (len(rows) - len(few)), scanned
+        taken.append(
+            seconds(paraph.scan, scanned, manifest(workspace.parent, some), client=client, **options)
+        )
+    return (min(taken[1::2]) - min(taken[::2])) / (len(rows) - len(few)), scanned
 
 
 def signatures(folder, source, items):

@@ -5,9 +5,11 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import ndimage
 
 from paraph.ink.signature import Ink
 from paraph.reports.pictures import SHEET, Drawing, Pictures, draw_pictures
+from paraph.reports.pictures_compare import _unlike
 from paraph.synthetic.cheques import draw_cheque
 from paraph.synthetic.signatures import draw_signature, sample_inks
 
@@ -61,3 +63,11 @@ def test_any_ink_fits_the_sheet(shape, shade):
 
 def test_nothing_is_drawn_from_nothing():
     assert draw_pictures(None, [], None, None) == Pictures()
+
+
+def test_unlikeness_is_that_of_the_best_shift():
+    ours, theirs = np.random.default_rng(0).random((2, 4, 14, 32), np.float32)
+    padded = np.pad(theirs, [(0, 0), (2, 2), (2, 2)])
+    squares = [((padded[:, y : y + 14, x : x + 32] - ours) ** 2).sum(axis=0) for y, x in np.ndindex(5, 5)]
+    expected = ndimage.uniform_filter(squares, (1, 3, 3), mode="mirror").min(axis=0)
+    np.testing.assert_allclose(_unlike(ours, theirs), expected, atol=1e-5)

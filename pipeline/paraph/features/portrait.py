@@ -17,8 +17,7 @@ from paraph.ink.rescan import rescan
 from paraph.ink.signature import Ink
 from paraph.types import Arrays, Pixels, Reals
 
-#: Patches are taken at this many points, and the first `KEPT_PATCHES` are stored.
-PATCHES, KEPT_PATCHES = 256, 160
+PATCHES = 160
 #: Rarity is stored in steps of this squared distance.
 RARITY_STEP = 4.0
 _RADON_BINS = 36
@@ -39,7 +38,7 @@ _STEPS = {"residuals": 0.012, "bends": 0.006, "radon": 0.01, "patterns": 0.005, 
 _LEARNT_FROM = 160  # signatures
 _LEARNT_PATCHES = 48  # of each
 _RADON_PIXELS = 22  # to the signature's spread
-_RADON_WINDOW, _RADON_STEP = 15, 7
+_RADON_WINDOW, _RADON_STEP = 15, 10
 _MOST_PIXELS = 1_000_000  # at which the grain is measured
 _GREY = 0.05  # the share of grey in the ink, above which a scan is not bitonal
 
@@ -64,8 +63,8 @@ def portray(vocabulary: Arrays, ink: Ink) -> Arrays:
     mask = written(resample(ink.pixels))
     strokes = trace(mask)
     patches = codebook.embed(vocabulary, *describe(strokes, PATCHES))
-    kept = np.rint(patches[:KEPT_PATCHES])
-    rarity = codebook.rarity(vocabulary, kept) / RARITY_STEP
+    whole = np.rint(patches)
+    rarity = codebook.rarity(vocabulary, whole) / RARITY_STEP
     shape = {
         "residuals": codebook.residuals(vocabulary, patches),
         "bends": bends(mask),
@@ -80,7 +79,7 @@ def portray(vocabulary: Arrays, ink: Ink) -> Arrays:
         )
         zoom, shaded = _scan_of(ink.pixels)
     return {
-        "patches": codebook.quantise(np.column_stack([kept, rarity])),
+        "patches": codebook.quantise(np.column_stack([whole, rarity])),
         "shape": _joined(shape),
         "pen": pen,
         "gauges": np.array([math.log(strokes.widths.mean()), zoom, shaded], np.float16),

@@ -1,5 +1,6 @@
 """Marks: the connected pieces of ink in an image, measured."""
 
+from functools import cached_property
 from typing import Any
 
 import cv2
@@ -105,8 +106,12 @@ class Shapes:
         """The box around some pieces; there must be at least one."""
         return Box(*enclose(self.edges, np.arange(len(self.area))[chosen]))
 
+    @cached_property
+    def _centres(self) -> Table:
+        return (self.edges[:2] + self.edges[2:]) // 2
+
     def centred_in(self, box: Box) -> Choice:
-        x, y = (self.edges[:2] + self.edges[2:]) // 2
+        x, y = self._centres
         return np.asarray((x >= box.x0) & (x < box.x1) & (y >= box.y0) & (y < box.y1))
 
     def merged(self, index: Indices, firsts: Indices) -> "Shapes":

@@ -122,7 +122,7 @@ def _paper_within_border(grey: Pixels) -> Pixels | None:
 
 
 def _too_dark(grey: Pixels, marks: Marks) -> str:
-    if grey[::4, ::4].max() < _DARKEST_PAPER:
+    if grey[::4].max() < _DARKEST_PAPER:
         return "the image is too dark: it shows no paper"
     if (covered := marks.area.sum() / grey.size) > _MOST_INK:
         return f"the image is too dark: {covered:.0%} of it is ink, and the limit is {_MOST_INK:.0%}"

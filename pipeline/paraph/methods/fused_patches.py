@@ -21,8 +21,8 @@ _MOST_PROTOTYPES = 480
 _NEAR = 0.1 * codebook.LENGTH**2
 #: How far the rarity of a patch excuses its distance, and makes a close match the more telling.
 _RARITY = 0.8
-#: The share of the worst patches that is ignored: they are often remains of print.
-_IGNORED = 0.1
+#: The share of the worst patches that is ignored: they are often remains of print, or a stroke that it cut.
+_IGNORED = 0.3
 
 _STATES = 40
 _FRAME_LENGTH = 8.0  # in standard deviations of a state

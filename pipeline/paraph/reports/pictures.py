@@ -1,11 +1,13 @@
 """The small images that show an item to a reviewer."""
 
+import io
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
+import png
 
 from paraph.ink.signature import Ink
 from paraph.reports.pictures_compare import Sketch, Spot, differences
@@ -22,7 +24,6 @@ _GREY_OF_INK = (255 - 58 * np.round(np.arange(256) / 255 * 4)).astype(np.uint8)
 _WIDEST_BITONAL = 2100
 _WIDEST_PHOTO = 880
 _SHEET_PNG = (cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE)
-_BITONAL_PNG = (cv2.IMWRITE_PNG_BILEVEL, 1, cv2.IMWRITE_PNG_COMPRESSION, 2)
 _PHOTO_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 40, cv2.IMWRITE_JPEG_OPTIMIZE, 1)
 
 
@@ -92,7 +93,13 @@ def draw_pictures(
 def _cheque_picture(cheque: Pixels) -> bytes:
     side = max(cheque.shape)
     if side <= _WIDEST_BITONAL and not cv2.countNonZero(cv2.inRange(cheque, (1,), (254,))):
-        return cv2.imencode(".png", cheque, _BITONAL_PNG)[1].tobytes()
+        # OpenCV and Pillow pack the bits one by one, which takes longer than compressing them.
+        file, writer = (
+            io.BytesIO(),
+            png.Writer(*cheque.shape[::-1], greyscale=True, bitdepth=1, compression=1),
+        )
+        writer.write_packed(file, map(bytes, np.packbits(cheque, axis=1)))
+        return file.getvalue()
     return cv2.imencode(".jpg", _resize(cheque, min(1, _WIDEST_PHOTO / side)), _PHOTO_JPEG)[1].tobytes()
 
 

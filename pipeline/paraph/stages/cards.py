@@ -19,13 +19,13 @@ from paraph.store.tables import Entry, Signature
 from paraph.store.versions import Settings
 from paraph.verdicts import Result, Verdict
 
-_LEAST_BATCH, _MOST_BATCH = 16, 64
+_LEAST_BATCH, _MOST_BATCH = 16, 128
 
 
 def draw_cards(session: Session, ranked: list[tuple[Entry, int | None]]) -> list[tuple[Result, Pictures]]:
     entries = [entry for entry, _ in ranked]
     by_claim = sorted(entries, key=lambda entry: entry.claim)
-    size = session.share(len(entries), _LEAST_BATCH, _MOST_BATCH)
+    size = session.share(len(entries), _LEAST_BATCH, _MOST_BATCH, turns=1)
     work = [by_claim[start : start + size] for start in range(0, len(by_claim), size)]
     pictures = {
         item: drawn for some in session.map("draw-pictures", _draw, work) for item, drawn in some.items()
