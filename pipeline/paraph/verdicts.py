@@ -40,7 +40,7 @@ class Result:
 
     #: 1 is the report's riskiest item. A match has no rank.
     rank: int | None = None
-    #: The lowest score that would have matched.
+    #: A score above this matches.
     threshold: float | None = None
     account: str | None = None
     routing: str | None = None

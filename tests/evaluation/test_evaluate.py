@@ -8,6 +8,7 @@ import pytest
 import paraph
 from helpers import command, results
 from paraph.api.workflows import read_workflow
+from paraph.cli.telling_evaluation import evaluation_lines
 from paraph.places import Place
 from paraph.store.store import Store
 from paraph.store.tables import FEATURES, SIGNATURES
@@ -83,5 +84,8 @@ def test_the_workflows_run(labelled, other_labelled, kept, tmp_path, monkeypatch
         evaluation = paraph.evaluate(**options, client=client)
         assert len(evaluation.measurements) == expected
         assert all(each.rates.get("shortlisted", 100) > 80 for each in evaluation.measurements)
-        assert all(any(each.title in line for line in evaluation.lines()) for each in evaluation.measurements)
+        assert all(
+            any(each.title in line for line in evaluation_lines(evaluation))
+            for each in evaluation.measurements
+        )
         assert Path(evaluation.report, "index.html").exists()

@@ -7,6 +7,7 @@ from scipy import fft, ndimage
 from paraph.errors import ParaphError
 from paraph.features import dct
 from paraph.features.gabor import gabor_grid
+from paraph.ink.pen import stroke_width
 from paraph.ink.signature import Ink
 from paraph.methods import svm
 from paraph.methods.registry import make_method
@@ -84,7 +85,7 @@ def test_dct_frames_run_right_to_left_and_top_to_bottom_with_scipys_coefficients
     image = np.zeros((44, 96), np.uint8)
     for bar in range(6):
         image[8 * bar : 8 * bar + 4, : 16 * (bar + 1)] = 1
-    leftward, downward = dct.scan(image * 255, 8 / dct.stroke_width(image), 3)
+    leftward, downward = dct.scan(image * 255, 8 / stroke_width(image), 3)
     for frames, pixels in (leftward, image[:, ::-1]), (downward, image.T):
         strips = [pixels[:, start : start + 8] / image.mean() for start in range(0, pixels.shape[1] - 7, 4)]
         expected = [fft.dctn(strip, norm="ortho")[:3, :3].ravel() / np.sqrt(strip.size) for strip in strips]
@@ -94,7 +95,7 @@ def test_dct_frames_run_right_to_left_and_top_to_bottom_with_scipys_coefficients
 @pytest.mark.parametrize("width", [3, 8])
 def test_stroke_width_is_that_of_a_drawn_circle(width):
     radius = np.hypot(*(np.indices((200, 200)) - 100))
-    assert dct.stroke_width((abs(radius - 80) < width / 2).astype(np.uint8)) == pytest.approx(width, rel=0.05)
+    assert stroke_width((abs(radius - 80) < width / 2).astype(np.uint8)) == pytest.approx(width, rel=0.05)
 
 
 def test_cleaning_removes_a_speck_but_not_a_thin_signature():

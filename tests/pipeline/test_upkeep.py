@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import paraph
-from helpers import manifest, outcomes, results, signature, verdicts
+from helpers import LENIENT, manifest, outcomes, results, signature, verdicts
 from paraph.places import Place
 from paraph.store.keys import writer_key
 from paraph.store.runs import new_run, running
@@ -53,20 +53,56 @@ def test_removing_a_writer_erases_every_trace_for_good(workspace, archive, clien
         paraph.remove(workspace, writer="typo", client=client)
 
 
-def test_removing_a_writer_spares_another_banks_account_of_the_same_number(workspace, tmp_path, client):
-    holder = {"writer": "holder", "account": "42", "routing": "011000015"}
-    references = [holder | {"path": signature(tmp_path, 7, take)} for take in range(3)]
-    paraph.enrol(workspace, manifest(tmp_path / "references.csv", references), client=client)
-    rows = [
-        {"item": item, "path": signature(tmp_path, 7, take), "account": "42", "routing": routing}
-        for take, (item, routing) in enumerate(
-            [("own", "011000015"), ("vague", ""), ("other", "021000021")], 5
-        )
-    ]
-    before = outcomes(paraph.scan(workspace, manifest(tmp_path / "items.csv", rows), client=client))
-    assert paraph.remove(workspace, writer="holder", dry_run=False, client=client).items == 2
+@pytest.fixture
+def holder(workspace, tmp_path, client):
+    """Enrols `holder` on account 42, at first without its bank, and with `deputy` on account 43."""
+    for accounts in (
+        [("holder", 7, "42", "")],
+        [("holder", 7, "42", "011000015"), ("holder", 7, "43", ""), ("deputy", 8, "43", "")],
+    ):
+        rows = [
+            {
+                "path": signature(tmp_path, hand, 3 * n + take),
+                "writer": name,
+                "account": account,
+                "routing": bank,
+            }
+            for n, (name, hand, account, bank) in enumerate(accounts)
+            for take in range(3)
+        ]
+        paraph.enrol(workspace, manifest(tmp_path / "references.csv", rows), client=client)
+
+    def scan(*claims):
+        rows = [
+            {"item": item, "path": signature(tmp_path, *take), "account": account, "routing": routing}
+            for item, take, account, routing in claims
+        ]
+        listed = manifest(tmp_path / "items.csv", rows)
+        return outcomes(paraph.scan(workspace, listed, budget=LENIENT, client=client))
+
+    return scan
+
+
+def test_removing_a_writer_spares_another_banks_account_of_the_same_number(workspace, holder, client):
+    routings = {"own": "011000015", "vague": "", "smudged": "0110*0015", "other": "021000021"}
+    before = holder(*((item, (7, 10 + n), "42", bank) for n, (item, bank) in enumerate(routings.items())))
+    assert paraph.remove(workspace, writer="holder", dry_run=False, client=client).items == 3
     assert stored(workspace, "signatures", "item") == ["other"]
     assert outcomes(paraph.rescore(workspace, client=client)) == before[:1]
+
+
+def test_removal_tells_the_images_of_one_item_apart(workspace, holder, tmp_path, client):
+    holder(("x", (7, 10), "43", ""), ("y", (7, 11), "43", ""), ("z", (9, 0), "42", "021000021"))
+    decisions = manifest(tmp_path / "decisions.csv", [{"item": "y", "decision": "genuine"}])
+    assert paraph.feedback(workspace, decisions, client=client).references_added == 1
+    deputys, _ = holder(("x", (8, 10), "43", ""), ("z", (7, 12), "42", "011000015"))
+    paraph.remove(workspace, writer="holder", dry_run=False, client=client)
+
+    assert sorted(stored(workspace, "signatures", "item")) == ["x", "z"]  # the deputy's, and the stranger's
+    assert sorted(item for item in stored(workspace, "features", "item") if len(item) == 1) == ["x", "z"]
+    assert writer_key("holder") not in stored(workspace, "features", "key")
+    (rescored,) = outcomes(paraph.rescore(workspace, budget=LENIENT, client=client))
+    assert rescored[:3] == deputys[:3] == ("x", "deputy", "match")
 
 
 def test_removing_old_items_keeps_the_rest(workspace, tmp_path, client):

@@ -16,7 +16,8 @@ from paraph.errors import Damaged, ParaphError
 from paraph.ink.signature import Ink
 from paraph.places import Place, redact
 from paraph.store import log as log_module
-from paraph.store.arrays import ink_arrays, ink_of, pack, unpack
+from paraph.store.arrays import pack, unpack
+from paraph.store.inks import ink_arrays, ink_of
 from paraph.store.log import Change, Log
 from paraph.store.runs import Run, new_run, running
 from paraph.store.segments import Catalogue, Segment
@@ -62,7 +63,7 @@ def segment(number, table="verdicts"):
 
 
 def test_a_checkpoint_is_only_a_short_cut(place):
-    log, checkpoint = Log(place), place / "checkpoint.parquet"
+    log, checkpoint = Log(place), place / "checkpoint.bin"
     whole = log.commit(count_to(log, 15), lambda _: Change([segment(1), segment(2)]))
     whole = log.commit(whole, lambda _: Change([segment(3)], [segment(1).name]))
     sound = checkpoint.read()
@@ -183,7 +184,7 @@ def test_any_records_come_back_from_any_positions(shapes, data):
 
 @pytest.mark.parametrize("shape", [(1, 1), (7, 8), (40, 61)])
 def test_ink_is_stored_without_loss(shape):
-    pixels = np.random.default_rng(0).choice(np.array([0, 0, 51, 255], np.uint8), shape)
+    pixels = np.random.default_rng(0).choice(np.arange(0, 256, 51, dtype=np.uint8), shape)
     (record,) = unpack(pack([{}, ink_arrays(Ink(pixels, from_cheque=True))]), [1])
     np.testing.assert_array_equal(ink_of(record).pixels, pixels, strict=True)
     assert ink_of(record).from_cheque

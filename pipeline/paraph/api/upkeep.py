@@ -7,12 +7,13 @@ from typing import Unpack
 
 from paraph.api.batch import session
 from paraph.errors import ParaphError
+from paraph.judging.erasure import Erasure
 from paraph.judging.stamps import mandates_named, stamp_fact
 from paraph.judging.writers import references
 from paraph.options import ClusterOptions
 from paraph.places import Location, Place
 from paraph.stages import compact as compaction
-from paraph.stages.remove import Erasure, drop_bases, erase, survey, tainted_bases
+from paraph.stages.remove import drop_bases, erase, survey, tainted_bases
 from paraph.stages.repair import extract_again, find_damage
 from paraph.stages.stamps import LikelyStamp, likely_stamps
 from paraph.stages.train import update_models

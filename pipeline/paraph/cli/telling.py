@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from paraph.cli.telling_evaluation import evaluation_lines
+
 if TYPE_CHECKING:
     from paraph.api.checking import Identification
     from paraph.api.demo import Demo
@@ -147,7 +149,7 @@ _TELLERS: dict[str, Callable[[Any], Iterator[str]]] = {
     "Compaction": _compaction,
     "Demo": _demo,
     "Enrolment": _enrolment,
-    "Evaluation": lambda evaluation: evaluation.lines(),
+    "Evaluation": evaluation_lines,
     "Feedback": _feedback,
     "Identification": _identification,
     "Removal": _removal,

@@ -25,10 +25,13 @@ def learn_codebook(described: list[tuple[Reals, Reals]]) -> Arrays:
     sizes, axes = np.linalg.eigh(np.cov(descriptors.T))
     projection = axes[:, -DIMENSIONS:] / (sizes[-DIMENSIONS:] + 1e-6) ** _WHITENING
     codebook = {"mean": mean, "projection": projection[:, ::-1].astype(np.float32)}
-    patches = embed(codebook, places, descriptors)
+    return codebook | {"commonplaces": cluster(embed(codebook, places, descriptors), COMMONPLACES)}
+
+
+def learn_words(patches: Reals) -> Reals:
+    """The few patches (`WORDS`, d) around which `residuals` pools."""
     # Repeats make up for clusters that ran empty.
-    words = np.resize(cluster(patches, WORDS), (WORDS, patches.shape[1]))
-    return codebook | {"words": words, "commonplaces": cluster(patches, COMMONPLACES)}
+    return np.resize(cluster(patches, WORDS), (WORDS, patches.shape[1]))
 
 
 def embed(codebook: Arrays, places: Reals, descriptors: Reals) -> Reals:
@@ -43,9 +46,8 @@ def rarity(codebook: Arrays, patches: Reals) -> Reals:
     return nearest(codebook["commonplaces"], patches)
 
 
-def residuals(codebook: Arrays, patches: Reals) -> Reals:
+def residuals(words: Reals, patches: Reals) -> Reals:
     """How the patches near each word differ from it (VLAD, Jegou et al., 2010), as one unit vector."""
-    words = codebook["words"]
     distances = squared_distances(words, patches)
     shares = np.exp(np.maximum((distances.min(axis=0) - distances) / (_WORD_SOFTNESS * LENGTH**2), -30))
     shares /= shares.sum(axis=0)

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from skimage.filters import threshold_yen
 
+from paraph.ink.pen import stroke_width
 from paraph.types import Floats, Pixels
 
 #: The frames of a longer signature are made wider, which bounds a model's size.
@@ -22,14 +23,6 @@ def clean(pixels: Pixels) -> Pixels:
     inked = opened if cv2.countNonZero(opened) >= _SURVIVING * cv2.countNonZero(closed) else closed
     left, top, width, height = cv2.boundingRect(inked)
     return np.asarray(inked[top : top + height, left : left + width], np.uint8)
-
-
-def stroke_width(inked: Pixels) -> float:
-    """Twice the ink's area over its perimeter, in pixels."""
-    padded = np.pad(inked, 1)
-    edges = np.count_nonzero(np.diff(padded, axis=0)) + np.count_nonzero(np.diff(padded, axis=1))
-    # Over all directions, the pixels' edges along a line are 4 / pi times as long as the line.
-    return float(2 * np.count_nonzero(inked) / (edges * np.pi / 4))
 
 
 def scan(pixels: Pixels, frame_width: float, order: int) -> tuple[Floats, Floats]:

@@ -21,12 +21,8 @@ PATCHES = 160
 #: Rarity is stored in steps of this squared distance.
 RARITY_STEP = 4.0
 _RADON_BINS = 36
-#: The parts of `shape` and `pen`, in order, and their lengths.
-SHAPE = {
-    "residuals": codebook.WORDS * (2 + codebook.DIMENSIONS),
-    "bends": BENDS,
-    "radon": _RADON_BINS,
-}
+#: The parts of `shape_of` and of `pen`, in order, and their lengths.
+SHAPE = {"residuals": codebook.WORDS * (2 + codebook.DIMENSIONS), "bends": BENDS, "radon": _RADON_BINS}
 PEN = {"patterns": texture.PATTERNS, "covariances": texture.COVARIANCES}
 
 #: The log of the strokes' width over the signature's spread; the log of a length that grows with the scan's
@@ -37,6 +33,7 @@ BOLDNESS, ZOOM, SHADED = range(3)
 _STEPS = {"residuals": 0.012, "bends": 0.006, "radon": 0.01, "patterns": 0.005, "covariances": 0.05}
 _LEARNT_FROM = 160  # signatures
 _LEARNT_PATCHES = 48  # of each
+_CENTRED, _CENTRED_ON = ("lines", "pen"), 32  # signatures
 _RADON_PIXELS = 22  # to the signature's spread
 _RADON_WINDOW, _RADON_STEP = 15, 10
 _MOST_PIXELS = 1_000_000  # at which the grain is measured
@@ -48,46 +45,59 @@ def learn_vocabulary(inks: Sequence[Ink]) -> Arrays:
     sample = inks[:: -(-len(inks) // _LEARNT_FROM)]
     views = [view for ink in sample for view in (ink, rescan(ink, 0))]
     patches = max(_LEARNT_PATCHES, codebook.COMMONPLACES // len(sample))
-    return codebook.learn_codebook([describe(trace(written(resample(v.pixels))), patches) for v in views])
+    described = [describe(trace(written(resample(view.pixels))), patches) for view in views]
+    learnt = codebook.learn_codebook(described)
+    # Stored as differences from what is usual, these take a sixth less room.
+    none = {name: np.zeros(1, np.int8) for name in _CENTRED}
+    some = [portray(learnt | none, ink) for ink in sample[:: 1 + len(sample) // _CENTRED_ON]]
+    rows = {name: np.concatenate([one[name] for one in some]) for name in _CENTRED}
+    return learnt | {name: codebook.quantise(r.sum(axis=0) / max(len(r), 1)) for name, r in rows.items()}
 
 
 def portray(vocabulary: Arrays, ink: Ink) -> Arrays:
     """The features.
 
     `patches` (160, 43) int8: each one's place, its shape and its rarity.
-    `shape` (1, n) int8: the parts in `SHAPE`, none of which depends much on the pen.
+    `lines` (1, n) int8: the parts in `SHAPE` that the patches do not give.
     `pen` (1, n) int8: the parts in `PEN`, at the scan's own resolution. A cheque has no row: its grain is
     the scanner's.
     `gauges` (3,) float16: the columns `BOLDNESS`, `ZOOM` and `SHADED`.
     """
     mask = written(resample(ink.pixels))
     strokes = trace(mask)
-    patches = codebook.embed(vocabulary, *describe(strokes, PATCHES))
-    whole = np.rint(patches)
-    rarity = codebook.rarity(vocabulary, whole) / RARITY_STEP
-    shape = {
-        "residuals": codebook.residuals(vocabulary, patches),
-        "bends": bends(mask),
-        "radon": _radon_angles(strokes),
-    }
+    patches = np.rint(codebook.embed(vocabulary, *describe(strokes, PATCHES)))
+    rarity = codebook.rarity(vocabulary, patches) / RARITY_STEP
     pen, zoom, shaded = np.empty((0, sum(PEN.values())), np.int8), 0.0, False
     if not ink.from_cheque:
         image = resample(ink.pixels, min(1, math.sqrt(_MOST_PIXELS / ink.pixels.size)))
         inked = texture.touched(image)
-        pen = _joined(
-            {"patterns": texture.patterns(image, inked), "covariances": texture.covariances(image, inked)}
-        )
+        grain = {"patterns": texture.patterns(image, inked), "covariances": texture.covariances(image, inked)}
+        pen = _joined(grain, vocabulary["pen"])
         zoom, shaded = _scan_of(ink.pixels)
     return {
-        "patches": codebook.quantise(np.column_stack([whole, rarity])),
-        "shape": _joined(shape),
+        "patches": codebook.quantise(np.column_stack([patches, rarity])),
+        "lines": _joined({"bends": bends(mask), "radon": _radon_angles(strokes)}, vocabulary["lines"]),
         "pen": pen,
         "gauges": np.array([math.log(strokes.widths.mean()), zoom, shaded], np.float16),
     }
 
 
-def _joined(parts: Mapping[str, Reals]) -> NDArray[np.int8]:
-    return codebook.quantise(np.concatenate([part / _STEPS[name] for name, part in parts.items()])[None])
+def learn_words(portraits: Sequence[Arrays]) -> Reals:
+    """What `shape_of` needs, from an even sample of many signatures' features."""
+    sample = portraits[:: len(portraits) // (4 * _LEARNT_FROM) * 2 + 1]  # an odd step takes rescans too
+    patches = [one["patches"][:_LEARNT_PATCHES, :-1] for one in sample]
+    return codebook.learn_words(np.concatenate(patches, dtype=np.float32))
+
+
+def shape_of(words: Reals, portrait: Arrays) -> NDArray[np.int8]:
+    """(1, n): the parts in `SHAPE`, none of which depends much on the pen. Storing it would add a tenth."""
+    pooled = codebook.residuals(words, portrait["patches"][:, :-1].astype(np.float32))
+    return np.hstack([_joined({"residuals": pooled}), portrait["lines"]])
+
+
+def _joined(parts: Mapping[str, Reals], usual: NDArray[np.int8] | int = 0) -> NDArray[np.int8]:
+    steps = np.concatenate([part / _STEPS[name] for name, part in parts.items()])
+    return codebook.quantise(steps[None] - usual)
 
 
 def _scan_of(ink: Pixels) -> tuple[float, bool]:

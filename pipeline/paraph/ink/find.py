@@ -116,8 +116,8 @@ def _from_cheque(dark: View, pose: Pose, box: Box | None, region: Region | None,
         return _from_place("cheque", dark, to_dark, share_of(cheque, region), trace)
     window = share_of(cheque, SEARCHED)
     view = dark.warped(to_dark, window)
-    lifted = lift_signature(view.pixels, ChequeField.on(moved(cheque, shift(-window.x0, -window.y0))), trace)
-    return _finding("cheque", view.showing(lifted), trace, "there is no handwriting in the signature's place")
+    lifted = lift_signature(view, ChequeField.on(moved(cheque, shift(-window.x0, -window.y0))), trace)
+    return _finding("cheque", lifted, trace, "there is no handwriting in the signature's place")
 
 
 def _from_box(grey: View, page: Page, box: Box, trace: Trace) -> Finding:
@@ -136,8 +136,8 @@ def _from_place(layout: Layout, dark: View, to_dark: Floats, place: Box, trace: 
     """The signature in a place that the user gave, on the level plane that `to_dark` lays over `dark`."""
     window = Box(place.x0 - _CONTEXT, place.y0 - _CONTEXT, place.x1 + _CONTEXT, place.y1 + _CONTEXT)
     view = dark.warped(to_dark, window)
-    lifted = lift_signature(view.pixels, Field(moved(place, shift(-window.x0, -window.y0))), trace)
-    return _finding(layout, view.showing(lifted), trace, "there is no handwriting in the given place")
+    lifted = lift_signature(view, Field(moved(place, shift(-window.x0, -window.y0))), trace)
+    return _finding(layout, lifted, trace, "there is no handwriting in the given place")
 
 
 def _finding(layout: Layout, dark: View, trace: Trace, if_blank: str) -> Finding:

@@ -14,15 +14,18 @@ from paraph.ink.lettering import Line, glyph_rows, squared_bands
 from paraph.ink.marks import Choice, Marks
 from paraph.ink.rules import without_rules
 from paraph.ink.trace import Step, Trace
+from paraph.ink.view import View
 from paraph.types import Box, Pixels
 
 #: No hand keeps to a baseline for this many heights of its letters.
 _LONGEST_NEAT = 8.5
+#: Pixels around the signature that its soft edge may reach.
+_EDGE = 2
 
 
-def lift_signature(dark: Pixels, field: Field, trace: Trace) -> Pixels:
+def lift_signature(dark: View, field: Field, trace: Trace) -> View:
     """The darkness of the signature alone. It is all 0 if the field holds none."""
-    ink = levels.strokes(dark)
+    ink = levels.strokes(dark.pixels)
     unruled, rules = without_rules(ink, field.could_be_writing)
     trace.append(Step("Rules, boxes, borders and barcodes are removed", unruled, ink))
 
@@ -34,18 +37,17 @@ def lift_signature(dark: Pixels, field: Field, trace: Trace) -> Pixels:
         Step("The handwriting in the signature's place is chosen", writing, unprinted, (field.place,))
     )
     if not chosen.any():
-        return writing
+        return dark.showing(writing)
 
     pen = marks.stroke(chosen)
-    x0, y0, x1, y1 = marks.box(chosen)
-    near = np.s_[max(0, y0 - 2) : y1 + 2, max(0, x0 - 2) : x1 + 2]
+    x0, y0, x1, y1 = box = marks.box(chosen)
+    near = np.s_[max(0, y0 - _EDGE) : y1 + _EDGE, max(0, x0 - _EDGE) : x1 + _EDGE]
     signature = without_touching_glyphs(writing, unruled, lines, pen)
     signature[near] = kept = without_blots(signature[near], pen)
     trace.append(Step("Print that touches the strokes is cut away", signature, writing))
     # A stroke keeps its soft edge, where that is not the edge of something removed.
-    lifted = np.zeros_like(dark)
-    lifted[near] = dark[near] & (kept | (levels.grown(kept, 1) & ~levels.grown(ink[near] & ~kept, 1)))
-    return lifted
+    soft, lifted = levels.grown(kept, 1) & ~levels.grown(ink[near] & ~kept, 1), dark.cut(box, _EDGE)
+    return lifted.showing(lifted.pixels & (kept | soft))
 
 
 def _sort_marks(

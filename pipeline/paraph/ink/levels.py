@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.ink.levels_kernel import count_up_to, keep_within_edges
+from paraph.ink.signature import LEVELS
 from paraph.types import Pixels
 
-#: Grey levels of stored ink, paper included. Few levels compress well.
-LEVELS = 6
 #: Strength from which a pixel is surely ink.
 SOLID = 128
 #: Darkness, of 255, that the grain of plain paper does not reach.

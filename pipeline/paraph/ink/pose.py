@@ -123,12 +123,17 @@ def _sheet(points: Indices, angle: float, image: Floats) -> tuple[Floats, Floats
 def _skew(points: Table, height: int, width: int) -> float:
     """The slope at which `points` on the lower edges of the ink line up best: that of rules and baselines."""
     best = 0.0
-    for spacing, tries in ((_STEEPEST / 11, 11), (_STEEPEST / 55, 3), (_STEEPEST / 275, 3)):
+    half = points[:, ::2].copy()  # enough for the rough round
+    for some, spacing, tries in (
+        (half, _STEEPEST / 11, 11),
+        (points, _STEEPEST / 55, 3),
+        (points, _STEEPEST / 275, 3),
+    ):
         slopes = sorted((best + spacing * at for at in range(-tries, tries + 1)), key=abs)
         pitch = max(1.0, spacing * width / 5)
         tables = np.zeros((len(slopes), height + 2 * width + 1), np.int32)
         pairs = [
-            project(points, slope, width + pitch / 2, pitch, counts)
+            project(some, slope, width + pitch / 2, pitch, counts)
             for slope, counts in zip(slopes, tables, strict=True)
         ]
         best = slopes[pairs.index(max(pairs))]

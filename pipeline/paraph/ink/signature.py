@@ -5,6 +5,8 @@ from typing import Literal
 
 from paraph.types import Box, Pixels
 
+#: The evenly spaced grey levels of a found signature, paper included. The store holds no others.
+LEVELS = 6
 #: What an image shows. `other` is a page that is neither, such as a signature card or a letter.
 Layout = Literal["crop", "cheque", "other"]
 

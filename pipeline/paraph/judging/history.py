@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from paraph.features.copies import candidates, same_writing
 from paraph.ink.signature import Ink
 from paraph.judging.writers import references
-from paraph.store.arrays import ink_of
+from paraph.store.inks import ink_of
 from paraph.store.keys import writer_key
 from paraph.store.store import Store
 from paraph.store.tables import SIGNATURES, Entry, Signature

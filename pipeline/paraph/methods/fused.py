@@ -7,14 +7,24 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from paraph.features.portrait import BOLDNESS, PEN, SHADED, SHAPE, ZOOM, learn_vocabulary, portray
+from paraph.features.portrait import (
+    BOLDNESS,
+    PEN,
+    SHADED,
+    SHAPE,
+    ZOOM,
+    learn_vocabulary,
+    learn_words,
+    portray,
+    shape_of,
+)
 from paraph.ink.signature import Ink
 from paraph.methods import fused_patches
 from paraph.methods.base import Method, Specimen
 from paraph.methods.fused_svm import Machine, Vectors, fold_of, leading_axes
 from paraph.methods.fused_weights import Opinions, fuse
 from paraph.methods.parameters import check_number
-from paraph.types import Arrays, Floats
+from paraph.types import Arrays, Floats, Reals
 
 #: A crop's grain is compared if its `ZOOM` is this near the references'. From 300 to 200 dpi is 0.4.
 _MOST_ZOOM = 0.3
@@ -57,8 +67,9 @@ class Fused(Method):
         return portray(vocabulary, ink)
 
     def gather(self, writers: Sequence[Sequence[Specimen]]) -> Arrays:
-        shapes = [_shapes(specimens) for specimens in writers]
-        cohort = self._shape_machine.gather(shapes)
+        words = learn_words([view for specimens in writers for views in specimens for view in views[:2]])
+        shapes = [_shapes(words, specimens) for specimens in writers]
+        cohort = {"words": words} | self._shape_machine.gather(shapes)
         cohort |= _PEN_MACHINE.gather([_pens(specimens) for specimens in writers])
         embedded = self._shape_machine.embed(cohort, np.concatenate([own[::3] for own in shapes]), fold=0)
         return cohort | {"outline_axes": leading_axes(embedded, _OUTLINE_LENGTH)[0]}
@@ -70,7 +81,7 @@ class Fused(Method):
         return {
             "prototypes": fused_patches.prototypes_of(patches, len(specimens)),
             **fused_patches.train_hmm(patches),
-            **self._shape_machine.train(cohort, _shapes(specimens), seat),
+            **self._shape_machine.train(cohort, _shapes(cohort["words"], specimens), seat),
             **_PEN_MACHINE.train(cohort, _pens(specimens), seat),
             "zooms": _zooms(specimens),
             "facts": np.array([fold_of(seat), len(specimens), steadiness, fused_patches.novelty(patches)]),
@@ -86,7 +97,7 @@ class Fused(Method):
     def opinions(self, cohort: Arrays, model: Arrays, features: Sequence[Arrays]) -> Opinions:
         fold, _, steadiness, novelty = model["facts"]
         patches, gauges = (np.array([one[name] for one in features]) for name in ("patches", "gauges"))
-        shapes, pens = ([one[name] for one in features] for name in ("shape", "pen"))
+        shapes, pens = [shape_of(cohort["words"], one) for one in features], [one["pen"] for one in features]
         scanned_alike = abs(gauges[:, ZOOM] - model["zooms"][gauges[:, SHADED].astype(int)]) < _MOST_ZOOM
         # References cut from cheques have lost the detail that a crop's fine line would be held to.
         as_detailed = [len(model["pen"]) > 0 or not len(pen) for pen in pens]
@@ -101,7 +112,7 @@ class Fused(Method):
         )
 
     def outline(self, cohort: Arrays, features: Arrays) -> Floats:
-        embedded = self._shape_machine.embed(cohort, features["shape"], fold=0)[0]
+        embedded = self._shape_machine.embed(cohort, shape_of(cohort["words"], features), fold=0)[0]
         outline: Floats = cohort["outline_axes"] @ embedded + np.float32(1e-9)
         return outline / np.linalg.norm(outline)
 
@@ -120,8 +131,8 @@ def _zooms(specimens: Sequence[Specimen]) -> Floats:
     return np.array([np.median(zooms or [-1.0]) for zooms in by_tones])
 
 
-def _shapes(specimens: Sequence[Specimen]) -> Vectors:
-    return np.concatenate([view["shape"] for views in specimens for view in views])
+def _shapes(words: Reals, specimens: Sequence[Specimen]) -> Vectors:
+    return np.concatenate([shape_of(words, view) for views in specimens for view in views])
 
 
 def _pens(specimens: Sequence[Specimen]) -> Vectors:

@@ -13,7 +13,7 @@ class ShownReference(NamedTuple):
     writer: str | None
     used: bool
     detail: str
-    #: From `ink_picture`, or None where no signature was found.
+    #: A PNG file, or None where no signature was found.
     picture: bytes | None
 
 

@@ -1,9 +1,6 @@
-"""What an evaluation found: its figures as data and as a table of text."""
+"""What an evaluation found: its figures, and a row for each item."""
 
-import textwrap
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +9,6 @@ import pyarrow as pa
 from paraph.methods.metrics import FORGERIES, SHORTLIST, Outcomes, measure, per_writer
 
 WORST_WRITERS = 5
-_COLUMN = 11
 RATE_TITLES = {
     "genuine_referred": "Genuine referred",
     "skilled_passed": "Skilled passed",
@@ -87,33 +83,6 @@ class Evaluation:
         """Of the rates that these labels allow."""
         measured = {name for each in self.measurements for name in each.rates}
         return {name: title for name, title in RATE_TITLES.items() if name in measured}
-
-    def lines(self) -> Iterator[str]:
-        """For a terminal."""
-        yield f"Writers: {self.writers:,}, with up to {self.references} references"
-        yield f"Items: {', '.join(f'{count:,} {truth}' for truth, count in self.items.items())}"
-        yield ""
-        yield from self._side_by_side() if len(self.measurements) > 1 else self._alone(*self.measurements)
-        yield ""
-        yield f"Report: {self.report}/index.html" if self.report else "For a page with curves, add --report."
-
-    def _alone(self, one: Measurement) -> Iterator[str]:
-        yield f"{one.label:<24}{'Rate':>7}  95% interval"
-        for name, title in self.rate_titles.items():
-            low, high = one.intervals[name]
-            yield f"{title:<24}{one.rates[name]:6.2f}%  {low:.1f} to {high:.1f}"
-        if one.worst:
-            yield f"Worst writers: {', '.join(writer.writer for writer in one.worst)}"
-
-    def _side_by_side(self) -> Iterator[str]:
-        headings = [
-            textwrap.wrap(title, _COLUMN - 3, break_long_words=False) for title in self.rate_titles.values()
-        ]
-        for words in zip_longest(*headings, fillvalue=""):
-            yield "".join(f"{word:>{_COLUMN}}" for word in words).rstrip()
-        for each in self.measurements:
-            cells = (f"{each.rates[name]:.2f}%" if name in each.rates else "" for name in self.rate_titles)
-            yield "".join(f"{cell:>{_COLUMN}}" for cell in cells) + f"  {each.title}"
 
 
 def score_table(label: str, outcomes: Outcomes) -> pa.Table:

@@ -14,8 +14,8 @@ from paraph.judging.sighting import Search, Sighting
 from paraph.stages.reader import sightings
 from paraph.stages.session import Session
 from paraph.stages.shuffle import batches
-from paraph.store.arrays import ink_arrays
 from paraph.store.columns import to_rows
+from paraph.store.inks import ink_arrays
 from paraph.store.keys import digest
 from paraph.store.runs import run_records
 from paraph.store.segments import Segment, rows_in

@@ -29,8 +29,8 @@ from paraph.stages.listing import as_entries
 from paraph.stages.reader import sightings
 from paraph.stages.session import Session
 from paraph.stages.shuffle import batches, merge
-from paraph.store.arrays import ink_arrays
 from paraph.store.columns import with_columns
+from paraph.store.inks import ink_arrays
 from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
 from paraph.store.tables import MANDATES, REFERENCES, VERDICTS, Entry, Reference

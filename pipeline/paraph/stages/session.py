@@ -30,7 +30,6 @@ WAVE = 2048
 _SECONDS_BETWEEN_COMMITS = 3
 _TRIES_AFTER_A_KILL = 2
 
-Each = TypeVar("Each")
 Value = TypeVar("Value")
 
 

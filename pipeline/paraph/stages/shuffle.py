@@ -70,10 +70,12 @@ def packs(segments: Sequence[Segment], rows: int) -> Iterator[list[Segment]]:
         yield pack
 
 
-def copy_rows(store: Store, like: Segment, rows: pa.Table, scratch: bool = False) -> list[Segment]:
-    """Write rows that were read from segments `like` this one again, with their arrays if they have any."""
-    addresses = zip(rows["segment"].to_pylist(), rows["position"].to_pylist(), strict=True)
-    records = store.records_at(list(addresses)) if ARRAYS in like.checksums else None
+def copy_rows(
+    store: Store, sources: Sequence[Segment], rows: pa.Table, scratch: bool = False
+) -> list[Segment]:
+    """Write rows that were read from `sources` again, with their arrays if they have any."""
+    like, addresses = sources[0], zip(rows["segment"].to_pylist(), rows["position"].to_pylist(), strict=True)
+    records = store.records_at(list(addresses), sources) if ARRAYS in like.checksums else None
     return store.write(TABLES[like.table], rows, records, tag=like.tag, scratch=scratch)
 
 
@@ -100,7 +102,7 @@ def _sorted(store: Store, segments: Sequence[Segment], span: range = ALL_KEYS) -
 def _split(store: Store, segments: list[Segment], width: int) -> list[Segment]:
     rows = _sorted(store, segments)
     _, starts = np.unique(rows["key"].to_numpy() // width, return_index=True)
-    return _write_pieces(store.including(segments), segments[0], rows, starts.tolist())
+    return _write_pieces(store, segments, rows, starts.tolist())
 
 
 def _cut(store: Store, part: Part, size: int, whole_keys: bool) -> list[Segment]:
@@ -108,15 +110,17 @@ def _cut(store: Store, part: Part, size: int, whole_keys: bool) -> list[Segment]
     starts = (
         np.unique(rows["key"].to_numpy(), return_index=True)[1].tolist() if whole_keys else range(len(rows))
     )
-    return _write_pieces(store, part.segments[0], rows, starts[::size])
+    return _write_pieces(store, part.segments, rows, starts[::size])
 
 
-def _write_pieces(store: Store, like: Segment, rows: pa.Table, starts: Sequence[int]) -> list[Segment]:
+def _write_pieces(
+    store: Store, sources: Sequence[Segment], rows: pa.Table, starts: Sequence[int]
+) -> list[Segment]:
     pieces = [rows[start:stop] for start, stop in pairwise([*starts, len(rows)])]
-    written = store.place.side_by_side(lambda piece: copy_rows(store, like, piece, scratch=True), pieces)
+    written = store.place.side_by_side(lambda piece: copy_rows(store, sources, piece, scratch=True), pieces)
     return [segment for segments in written for segment in segments]
 
 
 def _merge(store: Store, work: tuple[range, list[Segment]]) -> list[Segment]:
     span, segments = work
-    return copy_rows(store.including(segments), segments[0], _sorted(store, segments, span))
+    return copy_rows(store, segments, _sorted(store, segments, span))

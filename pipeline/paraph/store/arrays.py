@@ -20,7 +20,6 @@ from zarr.core.buffer import cpu
 from zarr.core.sync import sync
 from zarr.storage import MemoryStore
 
-from paraph.ink.signature import Ink
 from paraph.types import Arrays
 
 #: An array has a few chunks within these sizes, so that one record is read without most of the others.
@@ -68,26 +67,6 @@ async def _read(store: MemoryStore, positions: Sequence[int]) -> list[Arrays]:
     names = cast(list[str], index.attrs["names"])
     columns = dict(zip(names, await asyncio.gather(*map(parts, names, offsets.T.tolist())), strict=True))
     return [{name: column[row] for name, column in columns.items()} for row in range(len(positions))]
-
-
-def ink_arrays(ink: Ink | None) -> Arrays:
-    """Where the ink is and how dark, apart. Down a column of bytes little changes, which compresses well."""
-    if ink is None:
-        return {}
-    inked = ink.pixels > 0
-    return {
-        "form": np.array([*inked.shape, ink.from_cheque], np.int32),
-        "inked": np.packbits(inked, axis=1).T.ravel(),
-        "shades": ink.pixels[inked],
-    }
-
-
-def ink_of(record: Arrays) -> Ink:
-    height, width, from_cheque = record["form"]
-    rows = np.ascontiguousarray(record["inked"].reshape(-1, height).T)
-    pixels = np.zeros((height, width), np.uint8)
-    pixels[np.unpackbits(rows, axis=1, count=width).view(bool)] = record["shades"]
-    return Ink(pixels, bool(from_cheque))
 
 
 def _add(group: zarr.Group, name: str, values: NDArray[Any], **attributes: Any) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from xxhash import xxh3_128_digest
 
 from paraph.errors import Damaged, ParaphError
 from paraph.places import Place
@@ -19,6 +20,7 @@ from paraph.store.segments import Catalogue, Segment
 
 FORMAT = 1
 _COMMITS_A_CHECKPOINT = 16
+_CHECKSUM_BYTES = 16
 #: Commits are asked for side by side, at first so few that an unchanged log costs little.
 _FIRST_LOOK, _LATER_LOOKS = 3, 16
 #: A reader who is this many commits behind is better served by the checkpoint.
@@ -109,27 +111,30 @@ class Log:
         return snapshot
 
     def save_checkpoint(self, snapshot: Snapshot) -> None:
-        """The catalogue, with a commit of all the facts in its metadata."""
+        """A checksum, then the catalogue as Parquet, with a commit of all the facts in its metadata."""
         header = _sealed(snapshot.number, snapshot.commit_id, Change(facts=snapshot.facts))
-        columns, parquet = snapshot.segments.columns, pa.BufferOutputStream()
-        columns = columns.replace_schema_metadata({"commit": header, "segments": str(len(columns))})
-        pq.write_table(columns, parquet, compression="zstd", write_page_checksum=True)
-        with suppress(OSError):  # only a short cut: the log holds the same
-            self._checkpoint.write(parquet.getvalue().to_pybytes())
+        file, columns = pa.BufferOutputStream(), snapshot.segments.columns
+        pq.write_table(columns.replace_schema_metadata({"commit": header}), file, compression="zstd")
+        parquet = file.getvalue().to_pybytes()
+        with suppress(Exception):  # only a short cut: the log holds the same
+            self._checkpoint.write(xxh3_128_digest(parquet) + parquet)
 
     def _from_checkpoint(self) -> Snapshot:
-        with suppress(OSError, Damaged, KeyError, ValueError, pa.ArrowException):
-            file = pq.ParquetFile(pa.BufferReader(self._checkpoint.read()), page_checksum_verification=True)
-            notes, columns = file.metadata.metadata, file.read(use_threads=False)
-            commit = self._unsealed(notes[b"commit"], self._checkpoint)
-            if len(columns) == int(notes[b"segments"]):
-                segments = Catalogue(columns.cast(schema_of(Segment)).combine_chunks())
-                return Snapshot(segments=segments).after(commit)
-        return Snapshot()
+        try:
+            saved = self._checkpoint.read()
+        except (FileNotFoundError, NotADirectoryError):
+            return Snapshot()
+        checksum, parquet = saved[:_CHECKSUM_BYTES], saved[_CHECKSUM_BYTES:]
+        if checksum != xxh3_128_digest(parquet):
+            return Snapshot()
+        file = pq.ParquetFile(pa.BufferReader(parquet))
+        commit = self._unsealed(file.metadata.metadata[b"commit"], self._checkpoint)
+        columns = file.read(use_threads=False).cast(schema_of(Segment)).combine_chunks()
+        return Snapshot(segments=Catalogue(columns)).after(commit)
 
     @property
     def _checkpoint(self) -> Place:
-        return self.workspace / "checkpoint.parquet"
+        return self.workspace / "checkpoint.bin"
 
     def _place(self, number: int) -> Place:
         return self.workspace / f"log/{number:010}.json"

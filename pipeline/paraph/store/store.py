@@ -18,8 +18,9 @@ from cachetools import LRUCache
 from paraph.errors import Damaged, ParaphError
 from paraph.ink.signature import Ink
 from paraph.places import Place
-from paraph.store.arrays import ink_of, pack, unpack
+from paraph.store.arrays import pack, unpack
 from paraph.store.columns import schema_of, to_columns, to_rows
+from paraph.store.inks import ink_of
 from paraph.store.keys import ALL_KEYS, Where
 from paraph.store.log import Log, Snapshot
 from paraph.store.segments import SCRATCH, SEGMENTS, Segment, may_hold
@@ -107,11 +108,12 @@ class Store:
         """The arrays of rows that were read from this store."""
         return self.records_at([(row.segment, row.position) for row in rows])
 
-    def records_at(self, addresses: Sequence[tuple[str, int]]) -> list[Arrays]:
+    def records_at(self, addresses: Sequence[tuple[str, int]], among: Sequence[Segment] = ()) -> list[Arrays]:
+        """The arrays at these names and positions, in the committed segments or those `among`."""
         positions = defaultdict(list)
         for name, position in addresses:
             positions[name].append(position)
-        segments = self.snapshot.segments.named(positions)
+        segments = {segment.name: segment for segment in among} or self.snapshot.segments.named(positions)
 
         def part(name: str) -> dict[int, Arrays]:
             zipped = _remembered(
