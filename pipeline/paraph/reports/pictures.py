@@ -93,14 +93,16 @@ def draw_pictures(
 def _cheque_picture(cheque: Pixels) -> bytes:
     side = max(cheque.shape)
     if side <= _WIDEST_BITONAL and not cv2.countNonZero(cv2.inRange(cheque, (1,), (254,))):
-        # OpenCV and Pillow pack the bits one by one, which takes longer than compressing them.
-        file, writer = (
-            io.BytesIO(),
-            png.Writer(*cheque.shape[::-1], greyscale=True, bitdepth=1, compression=1),
-        )
-        writer.write_packed(file, map(bytes, np.packbits(cheque, axis=1)))
-        return file.getvalue()
+        return _bitonal_png(cheque)
     return cv2.imencode(".jpg", _resize(cheque, min(1, _WIDEST_PHOTO / side)), _PHOTO_JPEG)[1].tobytes()
+
+
+def _bitonal_png(pixels: Pixels) -> bytes:
+    """OpenCV and Pillow pack the bits one by one, which takes longer than compressing them."""
+    packed, file = np.ascontiguousarray(np.packbits(pixels, axis=1)), io.BytesIO()
+    rows = packed.view(f"V{packed.shape[1]}").ravel().tolist()
+    png.Writer(*pixels.shape[::-1], greyscale=True, bitdepth=1, compression=1).write_packed(file, rows)
+    return file.getvalue()
 
 
 def _resize(pixels: Pixels, scale: float) -> Pixels:
