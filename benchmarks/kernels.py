@@ -1,11 +1,5 @@
-"""The Radon and HMM kernels against plain libraries, on one core.
+"""The Radon and HMM kernels against plain libraries, on one core."""
 
-python -m benchmarks.kernels [FOLDER]
-
-FOLDER has a sub-folder of cropped signatures for each writer. Without it, the signatures are synthetic.
-"""
-
-import sys
 import time
 from functools import partial
 from pathlib import Path
@@ -98,8 +92,3 @@ def _read(folder):
     writers = sorted(path for path in folder.iterdir() if path.is_dir())[:WRITERS]
     files = [sorted(writer.iterdir())[-REFERENCES:] for writer in writers]
     return [[find_signature(np.array(Image.open(file).convert("L"))).ink for file in own] for own in files]
-
-
-if __name__ == "__main__":
-    for work, ratio, target in rows(*map(Path, sys.argv[1:])):
-        print(f"{work:56} {ratio:8,.1f}   target: {target}")
