@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 import pytest
-from scipy import linalg, ndimage
+from scipy import linalg, ndimage, special
 
 from paraph.features import codebook, texture
 from paraph.features.bends import bends
@@ -121,3 +121,15 @@ def test_the_nearest_of_whole_numbers_is_exact():
     these, those = np.random.default_rng(0).integers(-14, 15, (2, 50, 42))
     expected = ((these[:, None] - those) ** 2).sum(axis=2).min(axis=0)
     np.testing.assert_array_equal(codebook.nearest(these.astype("f"), those.astype("f")), expected)
+
+
+def test_residuals_pool_each_signature_alone():
+    random = np.random.default_rng(0)
+    words, signatures = random.normal(0, 2, (5, 42)).astype("f"), random.normal(0, 2, (3, 30, 42)).astype("f")
+    for patches, found in zip(signatures, codebook.residuals(words, signatures), strict=True):
+        gaps = patches - words[:, None]
+        shares = special.softmax(-(gaps**2).sum(axis=2) / (0.15 * 14**2), axis=0)
+        sums = (shares[..., None] * gaps).sum(axis=1)
+        sums /= np.sqrt(np.linalg.norm(sums, axis=1, keepdims=True) + 0.01)
+        np.testing.assert_allclose(found, sums.ravel() / np.linalg.norm(sums), atol=1e-4)
+        np.testing.assert_array_equal(found, codebook.residuals(words, patches[None])[0])

@@ -54,7 +54,7 @@ def test_patches_barely_notice_the_resolution_but_tell_writers_apart():
         return describe(strokes_of(pixels), 200)[1]
 
     def distance(pixels):
-        return codebook.squared_distances(patches(ink), patches(pixels)).min(axis=0).mean()
+        return codebook.nearest(patches(ink), patches(pixels)).mean()
 
     ink = sample_inks(0, 1)[0].pixels
     assert 2 * distance(cv2.resize(ink, None, fx=2, fy=2)) < distance(sample_inks(1, 1)[0].pixels)

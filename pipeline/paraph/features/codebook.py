@@ -47,26 +47,23 @@ def rarity(codebook: Arrays, patches: Reals) -> Reals:
 
 
 def residuals(words: Reals, patches: Reals) -> Reals:
-    """How the patches near each word differ from it (VLAD, Jegou et al., 2010), as one unit vector."""
-    distances = squared_distances(words, patches)
-    shares = np.exp(np.maximum((distances.min(axis=0) - distances) / (_WORD_SOFTNESS * LENGTH**2), -30))
-    shares /= shares.sum(axis=0)
-    sums = shares @ patches - shares.sum(axis=1, keepdims=True) * words
+    """How the patches near each word differ from it (VLAD, Jegou et al., 2010).
+
+    `patches` is (signatures, n, d), and each signature gets a unit vector.
+    """
+    closeness = words @ patches.mT - np.square(words).sum(axis=1, keepdims=True) / 2
+    closeness -= closeness.max(axis=1, keepdims=True)
+    shares = np.exp(np.maximum(closeness * (2 / (_WORD_SOFTNESS * LENGTH**2)), -30))
+    shares /= shares.sum(axis=1, keepdims=True)
+    sums = shares @ patches - shares.sum(axis=2, keepdims=True) * words
     # Otherwise one long plain stroke would outweigh the rest.
-    sums /= np.sqrt(np.linalg.norm(sums, axis=1, keepdims=True) + 1e-2)
-    return np.asarray(sums.ravel() / (np.linalg.norm(sums) + 1e-9), np.float32)
-
-
-def squared_distances(these: Reals, those: Reals) -> Reals:
-    """(n, m), from (n, d) and (m, d). Exact for small whole numbers, however the product is summed."""
-    distances = these @ (-2 * those.T)
-    distances += np.einsum("ij,ij->i", these, these)[:, None]
-    distances += np.einsum("ij,ij->i", those, those)
-    return distances
+    sums /= np.sqrt(np.linalg.norm(sums, axis=2, keepdims=True) + 1e-2)
+    vectors = sums.reshape(len(patches), -1)
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9), np.float32)
 
 
 def nearest(these: Reals, those: Reals) -> Reals:
-    """The least of `squared_distances` to each of `those`, as (m,)."""
+    """The squared distance (m,) from each of `those` to the nearest of `these`. Exact for whole numbers."""
     closeness = these @ those.T
     closeness -= np.einsum("ij,ij->i", these, these)[:, None] / 2
     distances: Reals = np.einsum("ij,ij->i", those, those) - 2 * closeness.max(axis=0)

@@ -21,7 +21,7 @@ PATCHES = 160
 #: Rarity is stored in steps of this squared distance.
 RARITY_STEP = 4.0
 _RADON_BINS = 36
-#: The parts of `shape_of` and of `pen`, in order, and their lengths.
+#: The parts of `shapes_of` and of `pen`, in order, and their lengths.
 SHAPE = {"residuals": codebook.WORDS * (2 + codebook.DIMENSIONS), "bends": BENDS, "radon": _RADON_BINS}
 PEN = {"patterns": texture.PATTERNS, "covariances": texture.COVARIANCES}
 
@@ -83,19 +83,20 @@ def portray(vocabulary: Arrays, ink: Ink) -> Arrays:
 
 
 def learn_words(portraits: Sequence[Arrays]) -> Reals:
-    """What `shape_of` needs, from an even sample of many signatures' features."""
+    """What `shapes_of` needs, from an even sample of many signatures' features."""
     sample = portraits[:: len(portraits) // (4 * _LEARNT_FROM) * 2 + 1]  # an odd step takes rescans too
     patches = [one["patches"][:_LEARNT_PATCHES, :-1] for one in sample]
     return codebook.learn_words(np.concatenate(patches, dtype=np.float32))
 
 
-def shape_of(words: Reals, portrait: Arrays) -> NDArray[np.int8]:
-    """(1, n): the parts in `SHAPE`, none of which depends much on the pen. Storing it would add a tenth."""
-    pooled = codebook.residuals(words, portrait["patches"][:, :-1].astype(np.float32))
-    return np.hstack([_joined({"residuals": pooled}), portrait["lines"]])
+def shapes_of(words: Reals, portraits: Sequence[Arrays]) -> NDArray[np.int8]:
+    """A row each of the parts in `SHAPE`, which hardly depend on the pen. Storing it would add a tenth."""
+    pooled = codebook.residuals(words, np.array([one["patches"][:, :-1] for one in portraits], np.float32))
+    lines = np.concatenate([one["lines"] for one in portraits])
+    return np.hstack([codebook.quantise(pooled / _STEPS["residuals"]), lines])
 
 
-def _joined(parts: Mapping[str, Reals], usual: NDArray[np.int8] | int = 0) -> NDArray[np.int8]:
+def _joined(parts: Mapping[str, Reals], usual: NDArray[np.int8]) -> NDArray[np.int8]:
     steps = np.concatenate([part / _STEPS[name] for name, part in parts.items()])
     return codebook.quantise(steps[None] - usual)
 

@@ -16,7 +16,7 @@ from paraph.features.portrait import (
     learn_vocabulary,
     learn_words,
     portray,
-    shape_of,
+    shapes_of,
 )
 from paraph.ink.signature import Ink
 from paraph.methods import fused_patches
@@ -97,7 +97,7 @@ class Fused(Method):
     def opinions(self, cohort: Arrays, model: Arrays, features: Sequence[Arrays]) -> Opinions:
         fold, _, steadiness, novelty = model["facts"]
         patches, gauges = (np.array([one[name] for one in features]) for name in ("patches", "gauges"))
-        shapes, pens = [shape_of(cohort["words"], one) for one in features], [one["pen"] for one in features]
+        shapes, pens = list(shapes_of(cohort["words"], features)[:, None]), [one["pen"] for one in features]
         scanned_alike = abs(gauges[:, ZOOM] - model["zooms"][gauges[:, SHADED].astype(int)]) < _MOST_ZOOM
         # References cut from cheques have lost the detail that a crop's fine line would be held to.
         as_detailed = [len(model["pen"]) > 0 or not len(pen) for pen in pens]
@@ -112,7 +112,7 @@ class Fused(Method):
         )
 
     def outline(self, cohort: Arrays, features: Arrays) -> Floats:
-        embedded = self._shape_machine.embed(cohort, shape_of(cohort["words"], features), fold=0)[0]
+        embedded = self._shape_machine.embed(cohort, shapes_of(cohort["words"], [features]), fold=0)[0]
         outline: Floats = cohort["outline_axes"] @ embedded + np.float32(1e-9)
         return outline / np.linalg.norm(outline)
 
@@ -132,7 +132,7 @@ def _zooms(specimens: Sequence[Specimen]) -> Floats:
 
 
 def _shapes(words: Reals, specimens: Sequence[Specimen]) -> Vectors:
-    return np.concatenate([shape_of(words, view) for views in specimens for view in views])
+    return shapes_of(words, [view for views in specimens for view in views])
 
 
 def _pens(specimens: Sequence[Specimen]) -> Vectors:
