@@ -1,5 +1,6 @@
 """The commands that look at one image."""
 
+import gc
 from decimal import Decimal
 from typing import Any
 
@@ -8,6 +9,9 @@ import click
 import paraph
 from paraph.cli import options
 from paraph.cli.telling import show
+
+#: These commands spend most of their time on imports, which make many objects and no garbage.
+_OBJECTS_A_COLLECTION = 100_000
 
 
 def _amount(text: str) -> Decimal:
@@ -30,6 +34,7 @@ def _amount(text: str) -> Decimal:
 @options.output
 def verify(as_json: bool, **given: Any) -> None:
     """Judge one image at once, without a cluster. Nothing is stored."""
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     show(paraph.verify(**given), as_json)
 
 
@@ -42,4 +47,5 @@ def verify(as_json: bool, **given: Any) -> None:
 @options.output
 def identify(as_json: bool, **given: Any) -> None:
     """Rank the writers who may have signed one image."""
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     show(paraph.identify(**given), as_json)

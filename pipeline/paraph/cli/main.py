@@ -12,8 +12,6 @@ from paraph.cli import checking, enrolling, evaluating, scanning, upkeep
 from paraph.errors import ParaphError
 
 _INTERRUPTED = 130
-#: Importing the libraries makes many objects and no garbage. Sifting them takes a fifth of a quick command.
-_OBJECTS_A_COLLECTION = 100_000
 
 logger = logging.getLogger("paraph")
 
@@ -56,7 +54,6 @@ def group() -> None:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's stop ends the run tidily
-    gc.set_threshold(_OBJECTS_A_COLLECTION)
     try:
         sys.exit(group.main(standalone_mode=False))
     except click.ClickException as error:
@@ -71,7 +68,7 @@ def main() -> None:
         logger.error("%s", error if isinstance(error, ParaphError) else _unforeseen(error))
         sys.exit(1)
     finally:
-        gc.freeze()  # or Python sifts every object again on its way out
+        gc.freeze()  # or Python sifts every object on its way out
 
 
 def _unforeseen(error: Exception) -> str:

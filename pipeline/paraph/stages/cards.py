@@ -1,6 +1,7 @@
 """The pictures of the few items that a report's page shows."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from paraph.archive.decode import Page, decode
 from paraph.archive.fetch import fetch
@@ -19,7 +20,7 @@ from paraph.store.tables import Entry, Signature
 from paraph.store.versions import Settings
 from paraph.verdicts import Result, Verdict
 
-_LEAST_BATCH, _MOST_BATCH = 16, 128
+_LEAST_BATCH, _MOST_BATCH = 16, 64
 
 
 def draw_cards(session: Session, ranked: list[tuple[Entry, int | None]]) -> list[tuple[Result, Pictures]]:
@@ -44,7 +45,8 @@ def _draw(store: Store, entries: list[Entry]) -> dict[str, Pictures]:
     theirs = {
         writer: {reference.item: next(every) for reference in used} for writer, used in by_writer.items()
     }
-    drawings = {writer: list(map(Drawing, inks.values())) for writer, inks in theirs.items()}
+    # Entries come by claim, so only the last few writers' drawings are worth their memory.
+    drawings = lru_cache(4)(lambda writer: list(map(Drawing, theirs.get(writer, {}).values())))
     originals = _originals(store, [entry for entry in entries if entry.copy_of])
 
     # A crop's ink shows all that there is to see, and an unreadable image may crash its decoder.
@@ -56,7 +58,7 @@ def _draw(store: Store, entries: list[Entry]) -> dict[str, Pictures]:
         page, known = _page(entry, images.get(entry.item)), theirs.get(entry.signatory or "", {})
         pictures[entry.item] = draw_pictures(
             inks.get(entry.item),
-            drawings.get(entry.signatory or "", []),
+            drawings(entry.signatory),
             page.pixels if page else None,
             page.from_source(entry.found) if page and entry.found else None,
             (known | originals).get(entry.copy_of) if entry.copy_of else None,
