@@ -7,13 +7,13 @@ from numpy.typing import NDArray
 
 Pixels = NDArray[np.uint8]
 Floats = NDArray[np.floating[Any]]
-
-#: Named arrays: the only form in which features and models are stored. Under one name every record has the
-#: same dtype and trailing shape. The first axis must exist, and its length may differ between records.
 #: Single precision, as the compiled loops of the features want it.
 Reals = NDArray[np.float32]
 #: Places in a flat array. Being unsigned, they need no test for counting from its end.
 Offsets = NDArray[np.uint32]
+
+#: Named arrays: the only form in which features and models are stored. Under one name every record has the
+#: same dtype and trailing shape. The first axis must exist, and its length may differ between records.
 Arrays = dict[str, NDArray[Any]]
 
 

@@ -7,11 +7,10 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import xxhash
 from numpy.typing import NDArray
 
 from paraph.store.columns import schema_of, to_columns, to_rows
-from paraph.store.keys import ALL_KEYS, Where
+from paraph.store.keys import ALL_KEYS, Where, digest
 
 SEGMENTS, SCRATCH = "segments", "scratch"
 _AT_ONCE = 4096
@@ -71,7 +70,7 @@ class Catalogue:
     def fingerprint(self, table: str, tag: str | None = None) -> str:
         """Changes when these segments do."""
         names = self.columns["name"].take(self._shelf(table, tag)[0])
-        return xxhash.xxh3_128_hexdigest(" ".join(names.to_pylist()).encode())
+        return digest(" ".join(names.to_pylist()))
 
     def totals(self, table: str) -> tuple[int, int, int]:
         """How many segments, rows and bytes `table` has."""
