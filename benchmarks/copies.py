@@ -21,7 +21,7 @@ import numpy as np
 
 from paraph.archive.decode import decode
 from paraph.features.copies import LEAST_AGREEMENT, LEAST_COVER, candidates, overlap, same_writing, sketch
-from paraph.ink.find import find_signature
+from paraph.finding.find import find_signatures
 from paraph.synthetic.cheques import draw_cheque
 from paraph.synthetic.signatures import sample_inks
 
@@ -55,7 +55,7 @@ def genuine_inks(folder, table, writers):
             wanted = writers is None or row["writer"] in writers
             if wanted and row.get("truth", "genuine") == "genuine":
                 inks[row["writer"]].append(
-                    find_signature(decode((folder / row["path"]).read_bytes()).pixels).ink
+                    find_signatures(decode((folder / row["path"]).read_bytes()).pixels).signatures[0].ink
                 )
     return inks
 
@@ -67,7 +67,7 @@ def counterfeit(ink, seed):
     pixels = cv2.resize(np.pad(ink.pixels, 8), None, fx=zoom, fy=zoom)
     pixels = cv2.dilate(pixels, np.ones((rng.integers(1, 4),) * 2, np.uint8))
     page, _ = draw_cheque(~pixels, int(rng.integers(DESIGNS)), seed)
-    return find_signature(page).ink
+    return find_signatures(page).signatures[0].ink
 
 
 def copies_caught(history, count, seed):

@@ -11,7 +11,7 @@ from skimage.transform import radon as skimage_radon
 from threadpoolctl import threadpool_limits
 
 from paraph.features.radon import ANGLES, line_histogram
-from paraph.ink.find import find_signature
+from paraph.finding.find import find_signatures
 from paraph.methods.dct_hmm import DctHmm
 from paraph.methods.hmm import chain_log_likelihood, even_split
 from paraph.methods.hmm_training import Chain
@@ -91,4 +91,7 @@ def _seconds(function, calls, repeats=3):
 def _read(folder):
     writers = sorted(path for path in folder.iterdir() if path.is_dir())[:WRITERS]
     files = [sorted(writer.iterdir())[-REFERENCES:] for writer in writers]
-    return [[find_signature(np.array(Image.open(file).convert("L"))).ink for file in own] for own in files]
+    return [
+        [find_signatures(np.array(Image.open(file).convert("L"))).signatures[0].ink for file in own]
+        for own in files
+    ]

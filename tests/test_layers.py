@@ -6,7 +6,7 @@ from pathlib import Path
 SOURCE = Path(__file__).parents[1] / "pipeline/paraph"
 LAYERS = [
     "archive",
-    "ink",
+    "finding",
     "synthetic",
     "features",
     "methods",

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from paraph.features.centrelines import DIRECTIONS, RADIUS, UNITS, centre_lines
 from paraph.features.copies import SKETCH_SIZE, candidates, overlap, same_writing, sketch
 from paraph.features.overlay import Chart, spaced_points, trial_poses
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.synthetic.signatures import sample_inks
 
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.methods.calibration import make_specimen
 from paraph.methods.registry import METHODS, make_method
 from paraph.synthetic.signatures import sample_inks

@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 
 from paraph.errors import ParaphError
-from paraph.ink.find import find_signature
-from paraph.ink.rescan import rescan
+from paraph.finding.find import find_signatures
+from paraph.finding.rescan import rescan
 from paraph.methods.calibration import calibrate, make_specimen, standardise, threshold, trial
 from paraph.methods.fused import Fused
 from paraph.methods.vetting import strays
@@ -58,7 +58,7 @@ def bank():
 
 
 def ink_of(pixels):
-    return find_signature(pixels, layout="crop").ink
+    return find_signatures(pixels, layout="crop").signatures[0].ink
 
 
 def on_cheques(inks):

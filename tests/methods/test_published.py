@@ -7,8 +7,8 @@ from scipy import fft, ndimage
 from paraph.errors import ParaphError
 from paraph.features import dct
 from paraph.features.gabor import gabor_grid
-from paraph.ink.pen import stroke_width
-from paraph.ink.signature import Ink
+from paraph.finding.pen import stroke_width
+from paraph.finding.signature import Ink
 from paraph.methods import svm
 from paraph.methods.registry import make_method
 from paraph.synthetic.signatures import sample_inks

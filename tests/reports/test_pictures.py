@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from scipy import ndimage
 
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.reports.pictures import SHEET, Drawing, Pictures, draw_pictures
 from paraph.reports.pictures_compare import _unlike
 from paraph.synthetic.cheques import draw_cheque

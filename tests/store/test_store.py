@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from paraph.errors import Damaged, ParaphError
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.places import Place, redact
 from paraph.store import log as log_module
 from paraph.store.arrays import pack, unpack

@@ -11,7 +11,7 @@ from paraph.archive.items import Item, PassedOver
 from paraph.archive.listing import Spelling, find_sources, list_items
 from paraph.errors import Unreadable
 from paraph.features.copies import same_writing
-from paraph.ink.find import find_signature
+from paraph.finding.find import find_signatures
 from paraph.places import Place
 from paraph.synthetic import archives
 from paraph.synthetic.cashletters import Document, cash_letter
@@ -96,10 +96,10 @@ def test_the_demo_images_are_what_their_truth_says(demo):
             with pytest.raises(Unreadable):
                 decode(data)
             continue
-        finding = find_signature(decode(data).pixels)
+        finding = find_signatures(decode(data).pixels)
         assert finding.problem == (truth.verdict if truth in (archives.UNSIGNED, archives.TOO_DARK) else None)
-        inks.get(truth, []).append(finding.ink)
-    originals = inks[archives.GENUINE] + [find_signature(draw_signature(4, 0)).ink]
+        inks.get(truth, []).extend(found.ink for found in finding.signatures)
+    originals = inks[archives.GENUINE] + [find_signatures(draw_signature(4, 0)).signatures[0].ink]
     assert [sum(same_writing(copy, ink) for ink in originals) for copy in inks[archives.COPY]] == [1, 1, 1]
 
 

@@ -116,7 +116,7 @@ def _look(item: Item, search: Search) -> tuple[bytes, Sighting]:
 
 
 def _explain(data: bytes, item: Item, search: Search, place: Place) -> None:
-    from paraph.ink.explain import explain
+    from paraph.finding.explain import explain
 
     sheet, picture = decode(data, item.page), io.BytesIO()
     explain(sheet.pixels, **search.options(item.box and sheet.from_source(item.box))).save(picture, "PNG")

@@ -6,8 +6,8 @@ from cv2.typing import MatLike
 from numpy.typing import NDArray
 
 from paraph.features.centrelines_kernel import find_ridges
-from paraph.ink.levels import SOLID, with_margin
-from paraph.ink.pen import stroke_width
+from paraph.finding.levels import SOLID, with_margin
+from paraph.finding.pen import stroke_width
 from paraph.types import Floats, Pixels, Reals
 
 #: (3, points): x and y in eighths of a pixel, and the direction across the stroke in 32nds of a half turn.

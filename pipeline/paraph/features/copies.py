@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from paraph.features.centrelines import DIRECTIONS, UNITS, Lines, centre_lines, pen_width
 from paraph.features.copies_kernel import HALF_PIXEL, unpack
 from paraph.features.overlay import Chart, spaced_points, trial_poses
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.types import Floats
 
 _SKETCH_POINTS = 85

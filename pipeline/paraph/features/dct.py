@@ -5,7 +5,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from skimage.filters import threshold_yen
 
-from paraph.ink.pen import stroke_width
+from paraph.finding.pen import stroke_width
 from paraph.types import Floats, Pixels
 
 #: The frames of a longer signature are made wider, which bounds a model's size.

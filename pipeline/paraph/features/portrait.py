@@ -12,9 +12,9 @@ from paraph.features.bends import BENDS, bends
 from paraph.features.patches import describe
 from paraph.features.radon import ANGLES, line_histogram
 from paraph.features.strokes import Strokes, resample, trace, written
-from paraph.ink.pen import stroke_width
-from paraph.ink.rescan import rescan
-from paraph.ink.signature import Ink
+from paraph.finding.pen import stroke_width
+from paraph.finding.rescan import rescan
+from paraph.finding.signature import Ink
 from paraph.types import Arrays, Pixels, Reals
 
 PATCHES = 160

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.features.radon_kernel import Counts, Table, find_edges, find_peaks
-from paraph.ink.levels import with_margin
+from paraph.finding.levels import with_margin
 from paraph.types import Floats
 
 WIDTHS, ANGLES = 6, 180

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.features.strokes_kernel import look_around, thin
-from paraph.ink.levels import with_margin
+from paraph.finding.levels import with_margin
 from paraph.types import Pixels, Reals
 
 #: Every signature is resampled to this diagonal, in pixels, so that the scanner's resolution has no part.

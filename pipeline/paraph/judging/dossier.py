@@ -8,7 +8,7 @@ import numpy as np
 
 from paraph.archive.accounts import AccountRule
 from paraph.features.copies import candidates, same_writing
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.judging.mandates import cheque_digest
 from paraph.judging.sighting import Sighting
 from paraph.judging.writers import USED

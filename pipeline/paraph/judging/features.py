@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.judging.basis import Basis
 from paraph.methods.calibration import make_specimen
 from paraph.store.segments import Segment

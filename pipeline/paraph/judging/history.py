@@ -12,7 +12,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from paraph.features.copies import candidates, same_writing
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.judging.writers import references
 from paraph.store.inks import ink_of
 from paraph.store.keys import writer_key

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from paraph.archive.accounts import AccountRule
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.judging.basis import load_basis
 from paraph.judging.budget import band_for, bands
 from paraph.judging.history import History

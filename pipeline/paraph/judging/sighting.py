@@ -10,8 +10,8 @@ import xxhash
 from paraph.archive.decode import decode
 from paraph.errors import ParaphError, Unreadable
 from paraph.features.copies import sketch
-from paraph.ink.find import find_signature
-from paraph.ink.signature import Ink
+from paraph.finding.find import find_signatures
+from paraph.finding.signature import Ink
 from paraph.types import Box, Pixels
 from paraph.verdicts import Verdict
 
@@ -69,17 +69,18 @@ class Sighting:
 def sight(data: bytes, page: int | None, box: Box | None, search: Search) -> Sighting:
     try:
         sheet = decode(data, page)
-        finding = find_signature(sheet.pixels, **search.options(box and sheet.from_source(box)))
-        if finding.ink and page is None and sheet.pages > _SIDES:
+        finding = find_signatures(sheet.pixels, **search.options(box and sheet.from_source(box)))
+        if finding.signatures and page is None and sheet.pages > _SIDES:
             raise Unreadable(
                 f"The file has {sheet.pages} pages. List each cheque with its `page` in a manifest."
             )
     except Unreadable as cause:
         return Sighting.unreadable(cause, data)
-    ink = finding.ink
+    first = finding.signatures[0] if finding.signatures and not finding.problem else None
+    ink = first.ink if first else None
     return Sighting(
         ink=ink,
-        found=finding.box and sheet.to_source(finding.box),
+        found=sheet.to_source(first.box) if first else None,
         image_sha256=sha256(data),
         image=_pixel_digest(sheet.pixels),
         content=content_of(ink) if ink else "",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar
 
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.types import Arrays, Floats
 
 #: One reference's features: first as it was written, then once for each simulated rescan of it.

@@ -12,8 +12,8 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.ink.rescan import rescan
-from paraph.ink.signature import Ink
+from paraph.finding.rescan import rescan
+from paraph.finding.signature import Ink
 from paraph.methods.base import Method, Specimen
 from paraph.types import Arrays, Floats
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from paraph.features import dct
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.methods.base import Specimen
 from paraph.methods.hmm import chain_log_likelihood, even_split
 from paraph.methods.parameters import check_number, whole_numbers

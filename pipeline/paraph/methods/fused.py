@@ -18,7 +18,7 @@ from paraph.features.portrait import (
     portray,
     shapes_of,
 )
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.methods import fused_patches
 from paraph.methods.base import Method, Specimen
 from paraph.methods.fused_svm import Machine, Vectors, fold_of, leading_axes

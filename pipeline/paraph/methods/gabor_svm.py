@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from paraph.features.gabor import gabor_grid
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.methods.parameters import check_number, whole_numbers
 from paraph.methods.published import OneAgainstAll
 from paraph.types import Arrays, Floats

@@ -8,7 +8,7 @@ import numpy as np
 from skimage.filters import threshold_otsu
 
 from paraph.features import radon
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.methods import svm
 from paraph.methods.base import Specimen
 from paraph.methods.parameters import as_list, check_number, whole_numbers

@@ -8,7 +8,7 @@ import numpy as np
 
 from paraph.errors import ParaphError
 from paraph.features.projections import full_turn, half_turn
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.methods.base import Specimen
 from paraph.methods.hmm import even_split, ring_log_likelihood
 from paraph.methods.parameters import check_number

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import png
 
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.reports.pictures_compare import Sketch, Spot, differences
 from paraph.types import Box, Pixels
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from paraph.archive.decode import Page, decode
 from paraph.archive.fetch import fetch
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.judging.mandates import Mandates
 from paraph.judging.results import as_results
 from paraph.judging.sighting import sha256

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.judging.basis import Basis, load_basis
 from paraph.judging.features import features_of
 from paraph.judging.sighting import content_of

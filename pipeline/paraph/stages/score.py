@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from functools import cache, partial
 
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.judging.basis import load_basis
 from paraph.judging.features import features_of
 from paraph.judging.judge import Case, judge

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.ink.signature import LEVELS, Ink
+from paraph.finding.signature import LEVELS, Ink
 from paraph.types import Arrays, Pixels
 
 _SHADES = LEVELS - 1

@@ -16,7 +16,7 @@ import xxhash
 from cachetools import LRUCache
 
 from paraph.errors import Damaged, ParaphError
-from paraph.ink.signature import Ink
+from paraph.finding.signature import Ink
 from paraph.places import Place
 from paraph.store.arrays import pack, unpack
 from paraph.store.columns import schema_of, to_columns, to_rows

@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.random import Generator
 
-from paraph.ink.find import find_signature
-from paraph.ink.signature import Ink
+from paraph.finding.find import find_signatures
+from paraph.finding.signature import Ink
 from paraph.synthetic.glyphs import GLYPHS
 from paraph.synthetic.handwriting import Hand, Pen, compose, render, wander
 from paraph.types import Floats, Pixels
@@ -48,8 +48,8 @@ def draw_signature(writer: int, take: int, *, forged: bool = False) -> Pixels:
 
 def sample_inks(writer: int, count: int) -> list[Ink]:
     """A writer's first `count` takes, cleaned as references are."""
-    inks = (find_signature(draw_signature(writer, take)).ink for take in range(count))
-    return [ink for ink in inks if ink is not None]
+    findings = (find_signatures(draw_signature(writer, take)) for take in range(count))
+    return [finding.signatures[0].ink for finding in findings if not finding.problem]
 
 
 @lru_cache(maxsize=1024)
