@@ -5,8 +5,8 @@ from collections import deque
 import numpy as np
 from benchmarks.workload import seconds
 
-from paraph.archive.manifests import Manifest
-from paraph.archive.spelling import Spelling
+from paraph.archive.manifests.manifest import Manifest
+from paraph.archive.manifests.spelling import Spelling
 from paraph.places import Place
 from paraph.store.keys import ALL_KEYS
 from paraph.store.log import Change, Log

@@ -19,8 +19,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from paraph.archive.decode import decode
-from paraph.features.copies import LEAST_AGREEMENT, LEAST_COVER, candidates, overlap, same_writing, sketch
+from paraph.archive.images.decode import decode
+from paraph.features.copies.compare import (
+    LEAST_AGREEMENT,
+    LEAST_COVER,
+    candidates,
+    compare,
+    same_writing,
+    sketch,
+)
 from paraph.finding.find import find_signatures
 from paraph.synthetic.cheques import draw_cheque
 from paraph.synthetic.signatures import sample_inks
@@ -42,10 +49,10 @@ class History:
         return next((row for row in rows if same_writing(ink, self.inks[row])), None)
 
     def honest_overlaps(self, first=1):
-        """For each signature from `first` on, its overlap with each candidate among those before it."""
+        """For each signature from `first` on, its comparison with each candidate among those before it."""
         for index, ink in enumerate(self.inks[first:], first):
             rows = candidates(self.sketches[index], self.sketches[:index])
-            yield [overlap(ink, self.inks[row]) for row in rows]
+            yield [compare(ink, self.inks[row]) for row in rows]
 
 
 def genuine_inks(folder, table, writers):

@@ -12,9 +12,9 @@ from threadpoolctl import threadpool_limits
 
 from paraph.features.radon import ANGLES, line_histogram
 from paraph.finding.find import find_signatures
-from paraph.methods.dct_hmm import DctHmm
-from paraph.methods.hmm import chain_log_likelihood, even_split
-from paraph.methods.hmm_training import Chain
+from paraph.methods.hmm.scoring import chain_log_likelihood, even_split
+from paraph.methods.hmm.training import Chain
+from paraph.methods.papers.dct_hmm import DctHmm
 from paraph.synthetic.signatures import sample_inks
 
 WRITERS, REFERENCES = 8, 10

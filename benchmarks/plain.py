@@ -5,7 +5,7 @@ from hmmlearn.base import BaseHMM
 from numpy.lib.stride_tricks import sliding_window_view
 
 from paraph.features import radon
-from paraph.methods.hmm_training import Chain, Ring
+from paraph.methods.hmm.training import Chain, Ring
 
 WINDOW, STEP, VALIDITY, LEVEL = 31, 3, 0.7, 0.95
 

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 import paraph
-from paraph.stages.cluster import connect
+from paraph.runtime.cluster import connect
 from paraph.synthetic.cheques import as_tiff, draw_cheque
 from paraph.synthetic.signatures import draw_signature
 

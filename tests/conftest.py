@@ -1,9 +1,15 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 
+import paraph
+from paraph.places import Place
+from paraph.synthetic.archives import write_signatures
+
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+WRITERS = range(1, 5)
 
 
 @pytest.fixture(scope="session")
@@ -28,7 +34,53 @@ def shared_data(require):
 @pytest.fixture(scope="session")
 def client():
     """A real cluster of two worker processes."""
-    from paraph.stages.cluster import connect
+    from paraph.runtime.cluster import connect
 
     with connect({"workers": 2, "dashboard": "127.0.0.1:0"}) as connected:
         yield connected
+
+
+@pytest.fixture(scope="session")
+def references(tmp_path_factory):
+    """Takes 0 to 4 of `writer-01` to `writer-04`."""
+    folder = tmp_path_factory.mktemp("references")
+    write_signatures(Place.of(folder), WRITERS, range(5))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def questioned(tmp_path_factory):
+    """Eight later takes and two imitations of each."""
+    folder = tmp_path_factory.mktemp("questioned")
+    write_signatures(Place.of(folder), WRITERS, range(10, 18))
+    write_signatures(Place.of(folder), WRITERS, range(2), forged=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def enrolled(tmp_path_factory, client, references):
+    folder = tmp_path_factory.mktemp("enrolled") / "workspace"
+    paraph.enrol(folder, references, client=client)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def unbroken(tmp_path_factory, client, enrolled, questioned):
+    """The summary of a scan that nothing disturbed."""
+    folder = shutil.copytree(enrolled, tmp_path_factory.mktemp("unbroken") / "workspace")
+    return paraph.scan(folder, questioned, client=client)
+
+
+@pytest.fixture
+def workspace(tmp_path, enrolled):
+    return shutil.copytree(enrolled, tmp_path / "workspace")
+
+
+@pytest.fixture
+def scanned(tmp_path, unbroken):
+    return shutil.copytree(unbroken.workspace, tmp_path / "scanned")
+
+
+@pytest.fixture
+def archive(tmp_path, questioned):
+    return shutil.copytree(questioned, tmp_path / "archive")

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -83,3 +84,9 @@ def wait_until(happened, seconds=120):
     while not happened():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
+
+
+def die_at(moment, client, *arguments):
+    script = Path(__file__).with_name("dying.py")
+    line = [sys.executable, script, moment, *arguments, "--scheduler", client.scheduler.address]
+    assert subprocess.run(list(map(str, line)), check=False).returncode == -signal.SIGKILL

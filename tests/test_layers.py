@@ -10,11 +10,18 @@ LAYERS = [
     "synthetic",
     "features",
     "methods",
+    "examination",
+    "checks",
     "reports",
     "store",
-    "judging",
-    "stages",
-    "api",
+    "workspace",
+    "runtime",
+    "enrolment",
+    "scanning",
+    "review",
+    "evaluation",
+    "maintenance",
+    "workflows",
     "cli",
 ]
 
@@ -27,9 +34,9 @@ def imports(path):
             yield from ([*name.name.split("."), ""] for name in node.names)
 
 
-def test_no_layer_imports_a_later_one_and_only_stages_know_dask():
+def test_no_layer_imports_a_later_one_and_only_the_runtime_knows_dask():
     for rank, layer in enumerate(LAYERS):
         for path in (SOURCE / layer).rglob("*.py"):
             for package, module, *_ in imports(path):
                 assert not (package == "paraph" and module in LAYERS[rank + 1 :]), path
-                assert layer == "stages" or package not in ("dask", "distributed"), path
+                assert layer == "runtime" or package not in ("dask", "distributed"), path

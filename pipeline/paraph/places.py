@@ -12,8 +12,8 @@ from typing import IO, Any
 import fsspec
 
 from paraph.errors import ParaphError
-from paraph.overlap import Job, Outcome, overlapped
-from paraph.patience import patient
+from paraph.prefetch import Job, Outcome, prefetched
+from paraph.retries import retried
 
 _SECRET = re.compile(
     r"(?<=://)[^/@\s:]*:[^/\s]*@|(?<=[?&])[\w-]*(?:sig|signature|token|credential|key)(?:id)?=[^&\s]*", re.I
@@ -86,23 +86,23 @@ class Place:
 
     def side_by_side(self, request: Callable[[Job], Outcome], jobs: Sequence[Job]) -> list[Outcome]:
         """Make a request to this place for each job, all at once where they wait on a network."""
-        return list(map(request, jobs) if self.is_local or len(jobs) < 2 else overlapped(request, jobs))
+        return list(map(request, jobs) if self.is_local or len(jobs) < 2 else prefetched(request, jobs))
 
-    @patient
+    @retried
     def exists(self) -> bool:
         return bool(self.fs.exists(self.path))
 
-    @patient
+    @retried
     def read(self) -> bytes:
         return bytes(self.fs.cat_file(self.path))
 
-    @patient
+    @retried
     def files(self) -> dict[str, dict[str, Any]]:
         """What a listing says of every file below this folder, by relative name and in order."""
         found = self.fs.find(self.path, detail=True)
         return {path.removeprefix(f"{self.path}/"): found[path] for path in sorted(found)}
 
-    @patient
+    @retried
     def write(self, data: bytes) -> None:
         """Write a whole file: a reader sees all of it or none."""
         if self.is_local:
@@ -111,7 +111,7 @@ class Place:
         else:
             self.fs.pipe_file(self.path, data)
 
-    @patient
+    @retried
     def create(self, data: bytes) -> bool:
         """Write a whole file unless one exists. Of any number of racing callers, exactly one gets True."""
         try:
@@ -144,7 +144,7 @@ class Place:
                 yield upload
             upload.commit()
 
-    @patient
+    @retried
     def delete(self) -> None:
         """Delete a file, or a folder with all in it, if it exists."""
         with suppress(FileNotFoundError):

@@ -61,3 +61,12 @@ class Result:
     run: str = ""
     #: The manifest's other columns. A report gives each a column of its own.
     extra: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Band:
+    """The budget, as a percentage of genuine items, that holds from an amount upwards."""
+
+    from_amount: Decimal
+    budget: float
+    threshold: float

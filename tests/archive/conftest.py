@@ -1,7 +1,8 @@
 import pytest
 
 from paraph.archive.items import Item
-from paraph.archive.listing import Spelling, find_sources, list_items
+from paraph.archive.listing import find_sources, list_items
+from paraph.archive.manifests.spelling import Spelling
 from paraph.places import Place
 
 

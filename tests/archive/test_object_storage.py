@@ -13,8 +13,8 @@ from paraph.archive import fetch as fetching
 from paraph.archive.fetch import fetch
 from paraph.archive.items import Item, PassedOver
 from paraph.errors import ParaphError
-from paraph.overlap import overlapped
 from paraph.places import Place
+from paraph.prefetch import prefetched
 from paraph.synthetic.cashletters import Document, cash_letter
 from paraph.synthetic.cheques import Entries
 from s3server import S3Server
@@ -52,7 +52,7 @@ def test_a_folder(listing, bucket):
     assert len(listing(bucket)) == len(FILES) + len(FRONTS)
 
 
-def test_a_manifest_is_stamped_without_a_request_an_item(listing, bucket, reads):
+def test_a_manifest_gets_file_versions_without_a_request_an_item(listing, bucket, reads):
     rows = ["../scans/ann/a.tif", f"{bucket}/scans/bob/c", *(f"../scans/ann/{n}.tif" for n in range(50))]
     (bucket / ".lists/all.csv").write("\n".join(["path,writer", *rows]).encode())
     items = listing(bucket / ".lists/all.csv")
@@ -92,7 +92,7 @@ def test_listing_and_fetching_outlast_dropped_connections(listing, bucket, monke
     assert list(fetch(expected)) == FRONTS
 
 
-def test_the_size_limit_holds_without_a_stamp(bucket, monkeypatch):
+def test_the_size_limit_holds_without_a_listing(bucket, monkeypatch):
     monkeypatch.setattr(fetching, "MAX_FILE_BYTES", 100)
     [error] = fetch([Item(item="large", source=f"{bucket}/letters/1.x937")])
     assert "larger than the limit" in str(error)
@@ -113,6 +113,6 @@ def test_requests_overlap_in_order_and_within_bounds():
             together.wait()
         return job
 
-    for job in overlapped(work, range(64)):
+    for job in prefetched(work, range(64)):
         assert job in started and max(started) <= job + 16
-    assert list(overlapped(str, range(40), size=lambda _: 10**9)) == [str(job) for job in range(40)]
+    assert list(prefetched(str, range(40), size=lambda _: 10**9)) == [str(job) for job in range(40)]

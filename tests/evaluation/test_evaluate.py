@@ -7,11 +7,11 @@ import pytest
 
 import paraph
 from helpers import command, results
-from paraph.api.workflows import read_workflow
-from paraph.cli.telling_evaluation import evaluation_lines
+from paraph.cli.output_evaluation import evaluation_lines
 from paraph.places import Place
 from paraph.store.store import Store
 from paraph.store.tables import FEATURES, SIGNATURES
+from paraph.workflows.files import read_workflow
 
 WORKFLOWS = Path(__file__).parents[2] / "workflows"
 

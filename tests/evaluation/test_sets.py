@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 import paraph
+from paraph.evaluation.sets import split_sets
 from paraph.places import Place
-from paraph.stages.evaluation_sets import split_sets
 
 
 def takes(items):

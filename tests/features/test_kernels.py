@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from scipy import linalg, ndimage, special
 
-from paraph.features import codebook, texture
-from paraph.features.bends import bends
-from paraph.features.centrelines_kernel import find_ridges
-from paraph.features.patches_kernel import draw_strokes, sample_grids
-from paraph.features.strokes import resample, written
+from paraph.features.copies.centrelines_kernel import find_ridges
+from paraph.features.fused import codebook, texture
+from paraph.features.fused.bends import bends
+from paraph.features.fused.patches_kernel import draw_strokes, sample_grids
+from paraph.features.fused.strokes import resample, written
 from paraph.synthetic.signatures import sample_inks
 
 

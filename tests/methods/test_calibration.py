@@ -6,8 +6,8 @@ from typing import ClassVar
 import numpy as np
 import pytest
 
+from paraph.checks.budget import by_amount
 from paraph.errors import ParaphError
-from paraph.judging.budget import by_amount
 from paraph.methods.base import Method
 from paraph.methods.calibration import calibrate, standardise, threshold, trial
 
@@ -24,7 +24,7 @@ class NearestMean(Method):
     def extract(self, vocabulary, ink):
         raise NotImplementedError
 
-    def train(self, cohort, specimens, seat):
+    def train(self, cohort, specimens, cohort_index):
         return {"mean": np.mean([views[0]["point"] for views in specimens], axis=0)}
 
     def score(self, cohort, model, features):
@@ -48,10 +48,10 @@ def calibrated(counts, method=None, synthetic=()):
     method, random = method or NearestMean(), np.random.default_rng(1)
     writers = [sign(writer, count, random) for writer, count in enumerate(counts)]
     trials = [
-        trial(method, {}, own, seat, [other[0] for other in writers[:9] if other is not own])
-        for seat, own in enumerate(writers)
+        trial(method, {}, own, cohort_index, [other[0] for other in writers[:9] if other is not own])
+        for cohort_index, own in enumerate(writers)
     ]
-    return calibrate(method, trials, [seat in synthetic for seat in range(len(writers))])
+    return calibrate(method, trials, [cohort_index in synthetic for cohort_index in range(len(writers))])
 
 
 def scores(calibration, references, from_cheque=False, forged=False, signatories=1):

@@ -51,7 +51,10 @@ def enrolled(request):
         vocabulary=vocabulary,
         specimens=specimens,
         cohort=cohort,
-        models=[method.train(cohort, own, seat) for own, seat in zip(specimens, seats, strict=True)],
+        models=[
+            method.train(cohort, own, cohort_index)
+            for own, cohort_index in zip(specimens, seats, strict=True)
+        ],
         questioned=[method.extract(vocabulary, ink) for own in inks for ink in own[REFERENCES:]],
         authors=np.repeat(range(WRITERS), QUESTIONED),
     )

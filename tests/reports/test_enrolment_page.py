@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from paraph.reports.enrolment import ShownReference, render_enrolment
-from paraph.reports.pictures import SHEET, Drawing
+from paraph.reports.queue.pictures import SHEET, Drawing
 from paraph.synthetic.signatures import sample_inks
 
 

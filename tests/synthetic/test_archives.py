@@ -5,12 +5,13 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
-from paraph.archive.decode import decode
 from paraph.archive.fetch import fetch
+from paraph.archive.images.decode import decode
 from paraph.archive.items import Item, PassedOver
-from paraph.archive.listing import Spelling, find_sources, list_items
+from paraph.archive.listing import find_sources, list_items
+from paraph.archive.manifests.spelling import Spelling
 from paraph.errors import Unreadable
-from paraph.features.copies import same_writing
+from paraph.features.copies.compare import same_writing
 from paraph.finding.find import find_signatures
 from paraph.places import Place
 from paraph.synthetic import archives

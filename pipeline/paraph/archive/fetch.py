@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 
-from paraph.archive.entries import WEB, cause_of, stamped_size
-from paraph.archive.formats import is_image
+from paraph.archive.folders.file_info import WEB, cause_of, listed_size
+from paraph.archive.images.formats import is_image
 from paraph.archive.items import Item
 from paraph.archive.limits import MAX_FILE_BYTES, MEGABYTE
 from paraph.errors import Unreadable
-from paraph.overlap import overlapped
-from paraph.patience import is_outage, patient
 from paraph.places import Place
+from paraph.prefetch import prefetched
+from paraph.retries import is_outage, retried
 
 #: Between two fronts in a cash letter lies a back. Reading through it costs less than another request.
 _LARGEST_GAP = MEGABYTE // 4
@@ -49,14 +49,14 @@ class _Request:
         return near
 
     def size(self) -> int:
-        return (stamped_size(self.items[0].stamp) or 0) if self.end is None else self.end - self.start
+        return (listed_size(self.items[0].stamp) or 0) if self.end is None else self.end - self.start
 
 
 def fetch(items: Sequence[Item]) -> Iterator[bytes | Unreadable]:
     """Each item's image or why there is none, in order. Remote reads run ahead of the caller."""
     serve = partial(_serve, read_remote=_RemoteReader())
     for remote, requests in groupby(_requests(items), lambda one: "://" in one.items[0].source):
-        for images in overlapped(serve, requests, _Request.size) if remote else map(serve, requests):
+        for images in prefetched(serve, requests, _Request.size) if remote else map(serve, requests):
             yield from images
 
 
@@ -135,7 +135,7 @@ class _RemoteReader:
 
     def __call__(self, place: Place, start: int, end: int | None) -> bytes:
         waits = not self._gave_up and not place.url.startswith(WEB)  # A dead link is no outage.
-        read = patient(place.fs.cat_file) if waits else place.fs.cat_file
+        read = retried(place.fs.cat_file) if waits else place.fs.cat_file
         try:
             return bytes(read(place.path, start=start, end=end or MAX_FILE_BYTES + 1))
         except Exception as error:

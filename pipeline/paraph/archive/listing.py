@@ -4,17 +4,17 @@ import glob
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from paraph.archive.entries import Entry, cause_of, entry_of, local_stamp, stamped_size
-from paraph.archive.files import CASH_LETTER_SUFFIXES, TABLE_SUFFIXES, list_file, read_head
-from paraph.archive.folders import LooseFiles, SubFolders, in_parts, split_folder
-from paraph.archive.formats import IMAGE_SUFFIXES, is_image, suffix
+from paraph.archive.cashletters.records import Framing
+from paraph.archive.folders.file_info import FileInfo, cause_of, file_info, listed_size, local_version
+from paraph.archive.folders.files import CASH_LETTER_SUFFIXES, TABLE_SUFFIXES, list_file, read_head
+from paraph.archive.folders.walk import LooseFiles, SubFolders, in_parts, split_folder
+from paraph.archive.images.formats import IMAGE_SUFFIXES, is_image, suffix
 from paraph.archive.items import Listed
-from paraph.archive.manifests import Manifest
-from paraph.archive.records import Framing
-from paraph.archive.spelling import Spelling
+from paraph.archive.manifests.manifest import Manifest
+from paraph.archive.manifests.spelling import Spelling
 from paraph.errors import ParaphError
-from paraph.patience import patient
 from paraph.places import Place
+from paraph.retries import retried
 
 __all__ = ["Source", "Spelling", "find_sources", "list_items", "share_out"]
 
@@ -51,7 +51,7 @@ def find_sources(place: Place, spelling: Spelling) -> list[Source]:
         head = read_head(place, entry.stamp)
         if kind in IMAGE_SUFFIXES | CASH_LETTER_SUFFIXES or is_image(head) or Framing.of(head):
             return [NamedFiles((place.url,))]
-    manifest = Manifest(place, spelling, stamped_size(entry.stamp) or 0)
+    manifest = Manifest(place, spelling, listed_size(entry.stamp) or 0)
     manifest.open()  # A wrong header is reported before any work starts.
     return [manifest]
 
@@ -69,12 +69,14 @@ def list_items(source: Source) -> Iterator[Listed]:
     return iter(source)
 
 
-def _look_up(place: Place) -> Entry | None:
+def _look_up(place: Place) -> FileInfo | None:
     try:
         if place.is_local:
             exists = place.fs.exists(place.url)
-            return Entry(place.name, place.fs.isdir(place.url), local_stamp(place.url)) if exists else None
-        return entry_of(patient(place.fs.info)(place.path))
+            return (
+                FileInfo(place.name, place.fs.isdir(place.url), local_version(place.url)) if exists else None
+            )
+        return file_info(retried(place.fs.info)(place.path))
     except FileNotFoundError:
         return None
     except ParaphError:
@@ -86,7 +88,7 @@ def _look_up(place: Place) -> Entry | None:
 def _matches(pattern: Place) -> list[Source]:
     if not glob.has_magic(pattern.url):
         raise ParaphError(f"{pattern} does not exist.")
-    found = patient(pattern.fs.glob)(pattern.path, detail=True)
+    found = retried(pattern.fs.glob)(pattern.path, detail=True)
     scheme = "" if pattern.is_local else f"{pattern.protocol}://"
     files = sorted(scheme + path for path, info in found.items() if info["type"] != "directory")
     if len(files) < len(found) and not pattern.url.endswith("**"):

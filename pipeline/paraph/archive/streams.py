@@ -4,8 +4,8 @@ import io
 from typing import IO, Any
 
 from paraph.archive.limits import MEGABYTE
-from paraph.patience import patient
 from paraph.places import Place
+from paraph.retries import retried
 
 _REMOTE_BLOCK_BYTES = 4 * MEGABYTE
 
@@ -14,7 +14,7 @@ def open_stream(place: Place) -> IO[bytes]:
     """A seekable, buffered file. A remote one waits out an outage and goes on where it was."""
     if place.is_local:
         return open(place.url, "rb")  # noqa: PTH123
-    remote = patient(place.fs.open)(place.path, "rb", cache_type="none")
+    remote = retried(place.fs.open)(place.path, "rb", cache_type="none")
     return io.BufferedReader(_PatientFile(remote), _REMOTE_BLOCK_BYTES)
 
 
@@ -31,6 +31,6 @@ class _PatientFile(io.RawIOBase):
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         return int(self._remote.seek(offset, whence))
 
-    @patient
+    @retried
     def readinto(self, buffer: Any) -> int:
         return int(self._remote.readinto(buffer))

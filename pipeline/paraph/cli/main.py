@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from paraph.cli import checking, enrolling, evaluating, scanning, upkeep
+from paraph.cli import enrolment, evaluation, maintenance, one_image, scanning
 from paraph.errors import ParaphError
 
 _INTERRUPTED = 130
@@ -26,21 +26,21 @@ class _InGivenOrder(click.Group):
     cls=_InGivenOrder,
     commands=[
         scanning.demo,
-        enrolling.enrol,
+        enrolment.enrol,
         scanning.scan,
         scanning.rescore,
         scanning.report,
-        checking.verify,
-        checking.identify,
-        enrolling.feedback,
-        evaluating.evaluate,
+        one_image.verify,
+        one_image.identify,
+        enrolment.feedback,
+        evaluation.evaluate,
         scanning.run,
-        upkeep.status,
-        upkeep.stamps,
-        enrolling.refit,
-        upkeep.remove,
-        upkeep.compact,
-        upkeep.repair,
+        maintenance.status,
+        maintenance.stamps,
+        enrolment.refit,
+        maintenance.remove,
+        maintenance.compact,
+        maintenance.repair,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

@@ -6,7 +6,7 @@ import click
 
 import paraph
 from paraph.cli import options
-from paraph.cli.telling import show
+from paraph.cli.output import show
 from paraph.verdicts import Verdict
 
 

@@ -50,8 +50,8 @@ class Method(ABC):
         return {}
 
     @abstractmethod
-    def train(self, cohort: Arrays, specimens: Sequence[Specimen], seat: int | None) -> Arrays:
-        """One writer's model. `seat` is this writer's index in what `gather` saw, if they were in it."""
+    def train(self, cohort: Arrays, specimens: Sequence[Specimen], cohort_index: int | None) -> Arrays:
+        """One writer's model. `cohort_index` is their place in what `gather` saw, if they were in it."""
 
     @abstractmethod
     def score(self, cohort: Arrays, model: Arrays, features: Sequence[Arrays]) -> Floats:

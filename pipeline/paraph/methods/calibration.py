@@ -41,7 +41,7 @@ def trial(
     method: Method,
     cohort: Arrays,
     specimens: Sequence[Specimen],
-    seat: int | None,
+    cohort_index: int | None,
     strangers: Sequence[Specimen],
 ) -> Arrays:
     """One sample writer's `raw` scores for their own held-out references and for other writers' specimens.
@@ -55,7 +55,7 @@ def trial(
         tried.add(len(used))
         features = [view for views in (*held_out, *others) for view in views]
         if features:
-            raw += method.score(cohort, method.train(cohort, used, seat), features).tolist()
+            raw += method.score(cohort, method.train(cohort, used, cohort_index), features).tolist()
         for genuine, group in ((True, held_out), (False, others)):
             labels += [(len(used), genuine, index > 0) for views in group for index in range(len(views))]
     references, own, rescanned = np.array(labels, np.int64).reshape(-1, 3).T

@@ -12,11 +12,11 @@ if TYPE_CHECKING:
 
 DEFAULT_METHOD = "fused"
 METHODS = {
-    "fused": "paraph.methods.fused:Fused",
-    "radon-svm": "paraph.methods.radon_svm:RadonSvm",
-    "dct-hmm": "paraph.methods.dct_hmm:DctHmm",
-    "gabor-svm": "paraph.methods.gabor_svm:GaborSvm",
-    "ring-hmm": "paraph.methods.ring_hmm:RingHmm",
+    "fused": "paraph.methods.fused.method:Fused",
+    "radon-svm": "paraph.methods.papers.radon_svm:RadonSvm",
+    "dct-hmm": "paraph.methods.papers.dct_hmm:DctHmm",
+    "gabor-svm": "paraph.methods.papers.gabor_svm:GaborSvm",
+    "ring-hmm": "paraph.methods.papers.ring_hmm:RingHmm",
 }
 
 

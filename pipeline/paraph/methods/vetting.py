@@ -19,7 +19,11 @@ _CLEARLY = 4.0
 
 
 def strays(
-    method: Method, cohort: Arrays, calibration: Arrays, specimens: Sequence[Specimen], seat: int | None
+    method: Method,
+    cohort: Arrays,
+    calibration: Arrays,
+    specimens: Sequence[Specimen],
+    cohort_index: int | None,
 ) -> list[int]:
     """The indices of the references that are clearly in another hand than the writer's others.
 
@@ -37,7 +41,9 @@ def strays(
         return []
 
     trusted = [views for index, views in enumerate(specimens) if index not in suspects]
-    raw = method.score(cohort, method.train(cohort, trusted, seat), [specimens[i][0] for i in suspects])
+    raw = method.score(
+        cohort, method.train(cohort, trusted, cohort_index), [specimens[i][0] for i in suspects]
+    )
     scores = deviations(calibration, raw, len(trusted), np.zeros(len(raw), bool))
     limit = min(_ESTRANGED * strangers_level(calibration, len(trusted)), -_CLEARLY)
     return [index for index, score in zip(suspects, scores, strict=True) if score < limit]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from paraph.reports.page_rendering import render
+from paraph.reports.rendering import render
 
 
 class ShownReference(NamedTuple):

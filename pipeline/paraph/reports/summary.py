@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from decimal import Decimal
 from typing import Any
 
+from paraph.verdicts import Band
+
 
 @dataclass(frozen=True)
 class Load:
@@ -12,15 +14,6 @@ class Load:
 
     items: int = 0
     amount: Decimal = Decimal(0)
-
-
-@dataclass(frozen=True)
-class Band:
-    """The budget, as a percentage of genuine items, that holds from an amount upwards."""
-
-    from_amount: Decimal
-    budget: float
-    threshold: float
 
 
 @dataclass(frozen=True)
@@ -33,7 +26,7 @@ class Alternative:
 
 
 @dataclass(frozen=True)
-class Change:
+class VerdictChange:
     before: str
     after: str
     items: int
@@ -75,7 +68,7 @@ class Summary:
     bands: list[Band] = field(default_factory=list)
     alternatives: list[Alternative] = field(default_factory=list)
     scores: Histogram = Histogram()
-    changes: list[Change] = field(default_factory=list)
+    changes: list[VerdictChange] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     settings: dict[str, Any] = field(default_factory=dict)

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from paraph.archive.spreadsheets import column_name
+from paraph.archive.manifests.spreadsheets import column_name
 
 #: Spreadsheets run a cell that starts with one of these, also after blanks.
 _FORMULA = r"^(\s*[=+\-@]|[\t\r\n])"

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from paraph.reports.summary import Change, Histogram, Load
+from paraph.reports.summary import Histogram, Load, VerdictChange
 from paraph.verdicts import Verdict
 
 _STEPS_IN_A_UNIT = 100
@@ -52,9 +52,10 @@ class Tally:
     def referred(self) -> Load:
         return Load(self.verdicts.total() - self.verdicts[Verdict.MATCH], self.amount_referred)
 
-    def changed(self) -> list[Change]:
+    def changed(self) -> list[VerdictChange]:
         return [
-            Change(*pair, items) for pair, items in sorted(self.changes.items(), key=lambda c: (-c[1], c[0]))
+            VerdictChange(*pair, items)
+            for pair, items in sorted(self.changes.items(), key=lambda c: (-c[1], c[0]))
         ]
 
     def histogram(self) -> Histogram:

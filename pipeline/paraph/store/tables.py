@@ -162,7 +162,7 @@ class Mandate(Row):
 
 
 @dataclass(kw_only=True)
-class Mark(Row):
+class Reported(Row):
     """A report shows this item or writer. Keyed by it."""
 
     run: str
@@ -205,10 +205,10 @@ FEATURES = Table("features", Features, 1024, ("content", "variant", "item"))
 MODELS = Table("models", Model, 32, ("writer",), ("version", "revision"))
 BASES = Table("bases", BasisPart, 1, ("part",))
 MANDATES = Table("mandates", Mandate, 8192, ("account", "routing", "writer", "implied"))
-MARKS = Table("marks", Mark, 200_000, ("run", "verdict_id"))
+REPORTED = Table("marks", Reported, 200_000, ("run", "verdict_id"))
 DECISIONS = Table("decisions", Decision, 50_000, ("item",), ("time", "revision", "position"))
 
 TABLES: dict[str, Table[Any]] = {
     table.name: table
-    for table in (VERDICTS, SIGNATURES, REFERENCES, FEATURES, MODELS, BASES, MANDATES, MARKS, DECISIONS)
+    for table in (VERDICTS, SIGNATURES, REFERENCES, FEATURES, MODELS, BASES, MANDATES, REPORTED, DECISIONS)
 }

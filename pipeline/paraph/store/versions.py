@@ -16,7 +16,7 @@ _NO_WRITER = "No writer is enrolled in this workspace. Run `paraph enrol`."
 
 
 @dataclass(frozen=True)
-class Version:
+class ModelVersion:
     """Every writer's model at one moment: the newest of `basis` that is no newer than `number`."""
 
     number: int
@@ -34,24 +34,24 @@ class Version:
         return {f"version/{self.number}": asdict(self)}
 
 
-def versions(snapshot: Snapshot) -> list[Version]:
-    return sorted((Version(**fact) for fact in snapshot.all("version").values()), key=lambda v: v.number)
+def versions(snapshot: Snapshot) -> list[ModelVersion]:
+    return sorted((ModelVersion(**fact) for fact in snapshot.all("version").values()), key=lambda v: v.number)
 
 
-def version_in_use(snapshot: Snapshot) -> Version | None:
+def version_in_use(snapshot: Snapshot) -> ModelVersion | None:
     """The one that scans use, unless no writer is enrolled."""
     fact = snapshot.facts.get(f"version/{snapshot.facts.get('current')}")
-    return Version(**fact) if fact else None
+    return ModelVersion(**fact) if fact else None
 
 
-def version(snapshot: Snapshot, number: int | None = None) -> Version:
+def version(snapshot: Snapshot, number: int | None = None) -> ModelVersion:
     """The version with this number, or the one in use."""
     if number is None:
         if in_use := version_in_use(snapshot):
             return in_use
         raise ParaphError(_NO_WRITER)
     if fact := snapshot.facts.get(f"version/{number}"):
-        return Version(**fact)
+        return ModelVersion(**fact)
     known = ", ".join(str(known.number) for known in versions(snapshot))
     raise ParaphError(f"There is no model version {number}. This workspace has: {known}.")
 

@@ -1,1 +1,0 @@
-"""The verbs. Each checks its input, runs the stages and returns data."""

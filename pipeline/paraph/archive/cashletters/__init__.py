@@ -1,0 +1,1 @@
+"""Archives that are X9.37 cash letters."""

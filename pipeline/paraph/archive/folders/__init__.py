@@ -1,0 +1,1 @@
+"""Archives that are folders of files."""

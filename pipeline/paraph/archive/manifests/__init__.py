@@ -1,0 +1,1 @@
+"""Archives that a CSV or Parquet table lists."""

@@ -1,0 +1,89 @@
+"""The report of an enrolment: what became of each reference."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pyarrow as pa
+
+from paraph.places import Place
+from paraph.reports.enrolment import ShownReference, render_enrolment
+from paraph.reports.queue.pictures import Drawing
+from paraph.reports.tables import write_tables
+from paraph.runtime.shuffle import packs
+from paraph.store.columns import to_columns
+from paraph.store.segments import Segment
+from paraph.store.store import Store
+from paraph.store.tables import REFERENCES, REPORTED, Reference, Reported
+from paraph.store.versions import ModelVersion
+from paraph.workspace.writers import USED, model_rows
+
+_SHOWN = 1000
+_ROWS_AT_ONCE = 4096
+_INKS_AT_ONCE = 256
+_COLUMNS = ["item", "source", "writer", "outcome", "detail", "origin"]
+_STRAY = "It is clearly in another hand than the writer's other references."
+
+
+def write_enrolment(
+    store: Store, outcomes: list[Segment], version: ModelVersion | None, place: Place
+) -> tuple[dict[str, int], list[Segment]]:
+    """Write the tables and the page. Returns the count of each outcome, and marks of the writers shown."""
+    counts: Counter[str] = Counter()
+    left_out: list[Reference] = []
+    used: list[Reference] = []
+    writers: set[int] = set()
+
+    def parts() -> Iterator[pa.Table]:
+        for some in list(packs(sorted(outcomes, key=lambda s: s.first_key), _ROWS_AT_ONCE)) or [[]]:
+            rows = sorted(
+                _vetted(store, version, store.batch(REFERENCES, *some)), key=lambda r: (r.writer, r.item)
+            )
+            for row in rows:
+                counts[row.outcome] += 1
+                writers.add(row.key)
+                if len(kind := used if row.outcome == USED else left_out) < _SHOWN:
+                    kind.append(row)
+            yield to_columns(Reference, rows).select(_COLUMNS)
+
+    with (place / "references.csv").writer() as text, (place / "references.parquet").writer() as parquet:
+        write_tables(parts(), text, parquet)
+    page = render_enrolment(
+        store.run, version.number if version else 0, counts, _shown(store, left_out + used)
+    )
+    (place / "index.html").write(page.encode())
+    return dict(counts), store.write(REPORTED, [Reported(key=key, run=store.run) for key in writers])
+
+
+def _vetted(store: Store, version: ModelVersion | None, rows: list[Reference]) -> list[Reference]:
+    models = model_rows(store, version, {row.key for row in rows}) if version else []
+    strays = {(model.writer, content) for model in models for content in model.strays}
+    return [
+        replace(row, outcome="other hand", detail=_STRAY)
+        if row.outcome == USED and (row.writer, row.content) in strays
+        else row
+        for row in rows
+    ]
+
+
+def _shown(store: Store, rows: list[Reference]) -> list[ShownReference]:
+    wanted = {(row.writer, row.item, row.content) for row in rows if row.content}
+    stored = store.current(REFERENCES, {row.key for row in rows})
+    inked = [
+        row
+        for row in stored
+        if (row.writer, row.item, row.content) in wanted and row.outcome in (USED, "repeated")
+    ]
+    pictures: dict[tuple[str, str], bytes] = {}
+    for start in range(0, len(inked), _INKS_AT_ONCE):
+        some = inked[start : start + _INKS_AT_ONCE]
+        pictures |= {
+            (row.writer, row.item): Drawing(ink).picture
+            for row, ink in zip(some, store.inks(some), strict=True)
+        }
+    return [
+        ShownReference(
+            r.item, r.source, r.writer, r.outcome == USED, r.detail, pictures.get((r.writer, r.item))
+        )
+        for r in rows
+    ]

@@ -1,0 +1,134 @@
+"""The second half of enrolment: training the writers whose references changed, and publishing a version."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from paraph.enrolment.fit import Sample, draw_sample, fit_basis, parameters_of
+from paraph.enrolment.references import CONFIRMED
+from paraph.methods.base import Method, Specimen
+from paraph.methods.vetting import strays
+from paraph.runtime.session import Session
+from paraph.runtime.shuffle import batches
+from paraph.store.keys import digest, spans, writer_key
+from paraph.store.segments import Segment, rows_in
+from paraph.store.store import Store
+from paraph.store.tables import MODELS, REFERENCES, Model, Reference
+from paraph.store.versions import ModelVersion, versions
+from paraph.types import Arrays
+from paraph.workspace.basis import Basis, load_basis
+from paraph.workspace.features import features_of
+from paraph.workspace.writers import references
+
+_REFERENCES_A_SURVEY = 50_000
+#: A basis is outgrown when there are both twice as many writers as it saw, and this many more.
+_OUTGROWN_BY = 16
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Training:
+    #: None where there is no writer to enrol.
+    version: ModelVersion | None
+    trained: int = 0
+    refitted: bool = False
+
+
+@dataclass(frozen=True)
+class _Survey:
+    stale: list[Segment]
+    writers: int
+    newest: int
+
+
+def update_models(session: Session, method: Method, *, refit: bool = False, current: bool = True) -> Training:
+    """Bring a method's models up to date with the references. With `current`, scans use them from now on."""
+    (sample,) = session.map("draw-sample", draw_sample, [method])
+    snapshot = session.store.snapshot
+    if not sample.writers:
+        if current:
+            session.run.commit(facts={"current": None})
+        return Training(None)
+    kin = [v for v in versions(snapshot) if (v.method, v.parameters) == (method.name, parameters_of(method))]
+    version = last = kin[-1] if kin else None
+    if version is None or refit or _outgrown(version, sample, method):
+        if last:
+            logger.warning("Refitting on %d writers: every score may move a little.", len(sample.writers))
+        version = fit_basis(session, method, sample)
+
+    number = snapshot.facts.get("versions", 0) + 1
+    work = spans(rows_in(session.store.segments(REFERENCES)), _REFERENCES_A_SURVEY)
+    surveys = session.map("find-stale-writers", _survey, work, version)
+    stale = [segment for survey in surveys for segment in survey.stale]
+    work_in_buckets = batches(session, MODELS, stale, session.share(rows_in(stale), 1, MODELS.full))
+    session.commit_each(
+        "train-writers", _train, work_in_buckets, replace(version, number=number), unit="writers"
+    )
+
+    refitted = last is not None and last.basis != version.basis
+    is_old = last and not (refitted or stale or max(survey.newest for survey in surveys) > last.number)
+    if last and is_old and not (current and snapshot.facts.get("unpublished")):
+        version, facts = last, {}
+    else:
+        writers = sum(survey.writers for survey in surveys)
+        version = replace(version, number=number, writers=writers, run=session.run.name)
+        facts = version.fact() | {"versions": number}
+    session.run.commit(facts=facts | ({"current": version.number, "unpublished": None} if current else {}))
+    return Training(version, rows_in(stale), refitted)
+
+
+def _outgrown(version: ModelVersion, sample: Sample, method: Method) -> bool:
+    wanted = max(2 * version.sampled, version.sampled + _OUTGROWN_BY)
+    return version.sampled < method.most_writers and sample.available >= wanted
+
+
+def _offered(used: Sequence[Reference]) -> str:
+    return digest(*((reference.content, reference.origin == CONFIRMED) for reference in used)) if used else ""
+
+
+def _survey(store: Store, span: range, version: ModelVersion) -> _Survey:
+    offered = {writer: _offered(used) for writer, used in references(store, span).items()}
+    models = store.current(MODELS, span, tag=version.basis)
+    learnt = {model.writer: model.trained_on for model in models}
+    stale = [
+        Model(key=writer_key(writer), writer=writer)
+        for writer in offered | learnt
+        if offered.get(writer, "") != learnt.get(writer)
+    ]
+    newest = max((model.version for model in models), default=0)
+    return _Survey(store.write(MODELS, stale, scratch=True), len(offered), newest)
+
+
+def _train(store: Store, bucket: Segment, version: ModelVersion) -> list[Segment]:
+    basis = load_basis(store, version)
+    rows = store.batch(MODELS, bucket)
+    by_writer = references(store, {row.key for row in rows})
+    every = [reference for row in rows for reference in by_writer.get(row.writer, [])]
+    views, new_features = features_of(store, basis, every, rescanned=True)
+    specimens = iter(views)
+    models = []
+    for row in rows:
+        used = by_writer.get(row.writer, [])
+        row.version, row.revision, row.trained_on = version.number, store.snapshot.number, _offered(used)
+        models.append(_train_writer(basis, row, used, [next(specimens) for _ in used]) if used else {})
+    return new_features + store.write(MODELS, rows, models, tag=version.basis)
+
+
+def _train_writer(basis: Basis, row: Model, used: list[Reference], specimens: list[Specimen]) -> Arrays:
+    method, cohort_index = basis.method, basis.seats.get(row.writer)
+    # An analyst's word needs no vetting, and confirmed items never outvote the enrolled references.
+    enrolled = [index for index, reference in enumerate(used) if reference.origin != CONFIRMED]
+    found = strays(
+        method, basis.cohort, basis.calibration, [specimens[index] for index in enrolled], cohort_index
+    )
+    row.strays = [used[enrolled[index]].content for index in found]
+    kept = [
+        views for reference, views in zip(used, specimens, strict=True) if reference.content not in row.strays
+    ]
+    outline = np.mean([method.outline(basis.cohort, view) for views in kept for view in views], axis=0)
+    row.references = len(kept)
+    row.outline = (outline / (np.linalg.norm(outline) or 1)).astype(np.float16).tobytes()
+    return method.train(basis.cohort, kept, cohort_index)

@@ -1,0 +1,1 @@
+"""Whether two signatures are the same writing."""

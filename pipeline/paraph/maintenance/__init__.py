@@ -1,0 +1,1 @@
+"""Keeping a workspace in order: status, removal, compaction and repair."""

@@ -1,0 +1,112 @@
+"""The verbs that keep a workspace in order."""
+
+import datetime
+from dataclasses import dataclass
+from typing import Unpack
+
+from paraph.enrolment.train import update_models
+from paraph.errors import ParaphError
+from paraph.maintenance.erasure import Erasure
+from paraph.maintenance.remove import drop_bases, erase, survey, tainted_bases
+from paraph.maintenance.repair import extract_again, find_damage
+from paraph.options import ClusterOptions
+from paraph.places import Location, Place
+from paraph.runtime import compaction
+from paraph.runtime.batch import session
+from paraph.store import tables
+from paraph.store.keys import writer_key
+from paraph.store.runs import new_run, run_records
+from paraph.store.store import Store
+from paraph.store.sweep import sweep
+from paraph.store.versions import Settings, version_in_use, versions
+from paraph.workspace.writers import references
+
+_AFTER_LOSING = {
+    tables.VERDICTS.name: "Verdicts were lost. Scan their archives again, then run `paraph rescore`.",
+    tables.REFERENCES.name: "References were lost. Enrol them, and take the feedback files, again.",
+    tables.MANDATES.name: "Mandates were lost. Enrol the references again before the next scan.",
+    tables.REPORTED.name: "The record of what was reported is incomplete. Scans may report items again.",
+    tables.DECISIONS.name: "Decisions were lost. Take the feedback files in again.",
+}
+
+
+@dataclass(frozen=True)
+class Removal:
+    dry_run: bool
+    items: int
+    references: int
+    #: The model versions that held the writer in their cohort, and go with them.
+    model_versions: list[int]
+    #: Reports are never changed. These still show something of what was removed.
+    reports: list[str]
+
+
+@dataclass(frozen=True)
+class Compaction:
+    segments_merged: int
+    segments_made: int
+    files_deleted: int
+    bytes_freed: int
+
+
+@dataclass(frozen=True)
+class Repair:
+    damage: list[str]
+    #: What the workspace could not make again by itself.
+    to_do: list[str]
+
+
+def remove(
+    workspace: Location,
+    *,
+    writer: str | None = None,
+    before: datetime.date | None = None,
+    dry_run: bool = True,
+    **cluster: Unpack[ClusterOptions],
+) -> Removal:
+    """Erase a writer with their items, or the items dated before a day, unless this is a `dry_run`."""
+    place = Place.of(workspace)
+    if (writer is None) == (before is None):
+        raise ParaphError("Say what to remove: either a writer, or the items before a date.")
+    Settings.of(Store.open(place).snapshot)
+    with session(place, new_run("remove", "shared" if dry_run else "sole"), cluster) as work:
+        store = work.store
+        erasure, tainted = Erasure.of(store, writer, before), tainted_bases(store, writer)
+        found = survey(work, erasure)
+        used = references(store, {writer_key(writer)}).get(writer, []) if writer else []
+        if writer and not (used or found.items or found.runs or tainted):
+            raise ParaphError(f"The workspace holds nothing of a writer {writer!r}.")
+        if not dry_run:
+            erase(work, erasure, found.exceptions)
+            if writer:
+                in_use, method = version_in_use(store.snapshot), Settings.of(store.snapshot).make_method()
+                update_models(work, method, refit=in_use is not None and in_use.basis in tainted)
+                drop_bases(work, tainted)
+            sweep(work.run)
+    lost = [version.number for version in versions(store.snapshot) if version.basis in tainted]
+    reports = [str(run.report) for run in run_records(store.snapshot) if run.name in found.runs]
+    return Removal(dry_run, found.items, len(used), lost, reports)
+
+
+def compact(workspace: Location, **cluster: Unpack[ClusterOptions]) -> Compaction:
+    """Merge small segments, and delete the files that no run needs. Scans may run meanwhile."""
+    place = Store.open(Place.of(workspace)).place
+    with session(place, new_run("compact", "models"), cluster) as work:
+        return Compaction(*compaction.compact(work), *sweep(work.run))
+
+
+def repair(workspace: Location, **cluster: Unpack[ClusterOptions]) -> Repair:
+    """Drop damaged files, and make their features, models and signatures again."""
+    place = Store.open(Place.of(workspace)).place
+    with session(place, new_run("repair", "sole"), cluster) as work:
+        damage = find_damage(work)
+        lost = work.store.snapshot.segments.named(damage).values()
+        work.run.commit(drop=list(damage))
+        drop_bases(work, {segment.tag for segment in lost if segment.table == tables.BASES.name})
+        models = update_models(work, Settings.of(work.store.snapshot).make_method()).version
+        unread = extract_again(work, models) if models else 0
+        sweep(work.run)
+    to_do = [advice for table, advice in _AFTER_LOSING.items() if any(s.table == table for s in lost)]
+    if unread:
+        to_do.append(f"The images of {unread:,} items cannot be read. Restore the archive, and repair again.")
+    return Repair([fault for faults in damage.values() for fault in faults], to_do)

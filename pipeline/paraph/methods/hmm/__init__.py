@@ -1,0 +1,1 @@
+"""Banded hidden Markov models, which several methods use."""

@@ -1,0 +1,1 @@
+"""The review queue: its order, its pictures and its page."""

@@ -1,0 +1,1 @@
+"""What analysts give back: decisions on items, and approvals of stamps."""

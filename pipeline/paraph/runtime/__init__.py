@@ -1,0 +1,1 @@
+"""The Dask machinery: the cluster, the map, the shuffle and the decoder's process."""

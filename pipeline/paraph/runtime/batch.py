@@ -1,0 +1,24 @@
+"""How every batch verb begins."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from paraph.options import ClusterOptions
+from paraph.places import Location, Place
+from paraph.runtime.cluster import connect
+from paraph.runtime.session import Session
+from paraph.store.runs import RunRecord, report_place, running
+
+
+def reporting(workspace: Place, record: RunRecord, report: Location | None) -> RunRecord:
+    """`record` with its report's place, which is checked before any work starts."""
+    return replace(
+        record, report=report_place(workspace, record.name, Place.of(report) if report else None).url
+    )
+
+
+@contextmanager
+def session(workspace: Place, record: RunRecord, cluster: ClusterOptions) -> Iterator[Session]:
+    with connect(cluster) as client, running(workspace, record) as run:
+        yield Session(client, run)

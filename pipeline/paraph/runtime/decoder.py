@@ -1,0 +1,118 @@
+"""Decoding in a process of its own, so that an image which crashes or hangs it costs only itself."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe
+from typing import NamedTuple
+
+from paraph.archive.fetch import fetch
+from paraph.archive.items import Item
+from paraph.archive.limits import MEGABYTE
+from paraph.errors import ParaphError, Unreadable
+from paraph.examination import Examination, Search, examine
+from paraph.runtime.tuning import tune_process
+from paraph.types import Box
+
+_DECODE_SECONDS = 60
+#: Waking another process costs a tenth of an image, so several go at a time.
+_IMAGES_AT_ONCE, _BYTES_AT_ONCE = 16, 8 * MEGABYTE
+
+_of_thread = threading.local()
+
+
+class _Request(NamedTuple):
+    data: bytes | Unreadable
+    page: int | None
+    box: Box | None
+    search: Search
+
+
+def examine_items(items: Sequence[Item], searches: Iterable[Search]) -> Iterator[Examination]:
+    """What is on each item's image, in order."""
+    group: list[_Request] = []
+    size = 0
+    for item, search, data in zip(items, searches, fetch(items), strict=True):
+        group.append(_Request(data, item.page, item.box, search))
+        size += len(data) if isinstance(data, bytes) else 0
+        if len(group) == _IMAGES_AT_ONCE or size >= _BYTES_AT_ONCE:
+            yield from _examine_all(group)
+            group, size = [], 0
+    yield from _examine_all(group)
+
+
+class _Died(Exception):
+    """The decoder `crashes` or `hangs` on one of the images that it was given."""
+
+
+class _Decoder:
+    def __init__(self) -> None:
+        # `multiprocessing` cannot start children from a Dask worker, but its pipes work.
+        self.pipe, theirs = Pipe()
+        with theirs:
+            command = [sys.executable, "-P", "-m", __name__, str(theirs.fileno())]
+            self.process = subprocess.Popen(command, pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL)
+        try:
+            self.pipe.recv()
+        except EOFError:
+            raise ParaphError(f"The decoder did not start: exit status {self.process.wait()}.") from None
+
+
+def _examine_all(requests: list[_Request]) -> list[Examination]:
+    with suppress(_Died):
+        return _ask_decoder(requests)
+    # A second try alone finds the culprit, and clears an image that was only there at a bad moment.
+    return list(map(_examine_alone, requests))
+
+
+def _examine_alone(request: _Request) -> Examination:
+    try:
+        return _ask_decoder([request])[0]
+    except _Died as fault:
+        data = request.data if isinstance(request.data, bytes) else None
+        return Examination.unreadable(Unreadable(f"The image {fault} its decoder."), data)
+
+
+def _ask_decoder(requests: list[_Request]) -> list[Examination]:
+    if not requests:
+        return []
+    decoder = _of_thread.decoder = getattr(_of_thread, "decoder", None) or _Decoder()
+    try:
+        decoder.pipe.send(requests)
+        seen: list[Examination] = decoder.pipe.recv()
+        return seen
+    except (EOFError, ConnectionError):
+        _of_thread.decoder = None
+        decoder.pipe.close()
+        raise _Died("hangs" if decoder.process.wait() == -signal.SIGALRM else "crashes") from None
+
+
+def _serve(pipe: Connection) -> None:
+    tune_process()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    seconds = int(os.environ.get("PARAPH_DECODE_SECONDS", _DECODE_SECONDS))
+    pipe.send("ready")
+    while True:
+        pipe.send([_examine(request, seconds) for request in pipe.recv()])
+
+
+def _examine(request: _Request, seconds: int) -> Examination:
+    data, page, box, search = request
+    if isinstance(data, Unreadable):
+        return Examination.unreadable(data)
+    signal.alarm(seconds)  # unhandled, it ends the process even inside a C library
+    try:
+        return examine(data, page, box, search)
+    except Exception as error:
+        return Examination.unreadable(Unreadable(f"The image could not be examined: {error!r}.", True), data)
+    finally:
+        signal.alarm(0)
+
+
+if __name__ == "__main__":
+    with suppress(EOFError, ConnectionError):  # the worker has gone
+        _serve(Connection(int(sys.argv[1])))

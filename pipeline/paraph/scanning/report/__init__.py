@@ -1,0 +1,1 @@
+"""The stages that write a report of verdicts."""

@@ -1,0 +1,149 @@
+"""The verbs that write a report of verdicts."""
+
+import datetime
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any, Unpack
+
+from paraph.archive.listing import find_sources
+from paraph.archive.manifests.spelling import Spelling
+from paraph.checks.budget import Budget, by_amount
+from paraph.enrolment.train import update_models
+from paraph.errors import ParaphError
+from paraph.examination import Search
+from paraph.methods.registry import make_method
+from paraph.options import ClusterOptions
+from paraph.places import Location, Place
+from paraph.reports.summary import Summary
+from paraph.runtime.batch import reporting, session
+from paraph.runtime.cluster import connect
+from paraph.runtime.listing import Limits, as_entries, list_archive
+from paraph.runtime.shuffle import batches
+from paraph.scanning.changes import find_changes
+from paraph.scanning.extract import extract
+from paraph.scanning.report.reporter import Reporter
+from paraph.scanning.score import batch_size, score
+from paraph.scanning.select import Selection, select
+from paraph.store.runs import new_run
+from paraph.store.store import Store
+from paraph.store.tables import VERDICTS
+from paraph.store.versions import Settings, version
+
+
+def scan(
+    workspace: Location,
+    archive: Location,
+    *,
+    report: Location | None = None,
+    budget: Budget | None = None,
+    capacity: int | None = None,
+    tables_only: bool = False,
+    since: datetime.date | None = None,
+    until: datetime.date | None = None,
+    sample: float | None = None,
+    layout: str = "auto",
+    region: Sequence[float] | None = None,
+    date_order: str | None = None,
+    decimal_mark: str | None = None,
+    encoding: str = "utf-8-sig",
+    **cluster: Unpack[ClusterOptions],
+) -> Summary:
+    """Judge the archive's new or changed items, and report the verdicts that no finished report holds."""
+    place, source = Place.of(workspace), Place.of(archive)
+    search, limits = Search(layout, region), Limits(since, until, sample)
+    spelling = Spelling(date_order, decimal_mark, encoding)
+    percentages = _checked(place, budget, capacity)
+    sources = find_sources(source, spelling)
+    with session(place, reporting(place, new_run("scan", "shared", source), report), cluster) as work:
+        models = version(work.store.snapshot)
+        listing = list_archive(work, source, sources, search, limits, as_entries)
+        if not listing.segments:
+            emptiness = f"{source} holds no items. {listing.describe_passed_over()}".strip()
+            # An empty folder is how a share that is not mounted, or a delivery that is late, looks.
+            if limits == Limits() and source.fs.isdir(source.path):
+                raise ParaphError(emptiness)
+            listing.notices.append(emptiness)
+        extracted = extract(work, find_changes(work, listing.segments, models.number), models)
+        work.run.commit(score(work, extracted, models, percentages, afresh=False))
+
+        reporter = Reporter(work, models, percentages, capacity, page=not tables_only)
+        reporter.summary.settings |= asdict(search) | asdict(limits) | asdict(spelling)
+        reporter.summary.passed_over = dict(listing.passed_over)
+        reporter.summary.warnings = listing.notices
+        return reporter.unreported(listing.segments)
+
+
+def rescore(
+    workspace: Location,
+    *,
+    report: Location | None = None,
+    writers: Collection[str] = (),
+    since: datetime.date | None = None,
+    until: datetime.date | None = None,
+    model_version: int | None = None,
+    method: str | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    budget: Budget | None = None,
+    capacity: int | None = None,
+    tables_only: bool = False,
+    **cluster: Unpack[ClusterOptions],
+) -> Summary:
+    """Judge stored items again, without the archive. What is given here holds for this run only."""
+    place, selection = Place.of(workspace), Selection(writers=writers, since=since, until=until)
+    percentages = _checked(place, budget, capacity, model_version)
+    settings = Settings.of(Store.open(place).snapshot)
+    other = None
+    if method or parameters:
+        if model_version is not None:
+            raise ParaphError("A model version has its own method and parameters. Give one or the other.")
+        kept = settings.parameters if method in (None, settings.method) else {}
+        other = make_method(method or settings.method, kept | dict(parameters or {}))
+    record = reporting(place, new_run("rescore", "shared"), report)
+
+    with connect(cluster) as client:
+        if other:
+            with session(place, new_run("train", "models"), {"client": client}) as work:
+                trained = update_models(work, other, current=False).version
+                model_version = trained.number if trained else None
+        with session(place, record, {"client": client}) as work:
+            models = version(work.store.snapshot, model_version)
+            entries = select(work, selection)
+            batched = batches(work, VERDICTS, entries, batch_size(work, entries))
+            verdicts = score(work, batched, models, percentages, afresh=True)
+            reporter = Reporter(work, models, percentages, capacity, page=not tables_only)
+            return reporter.rescored(selection, verdicts)
+
+
+def report(
+    workspace: Location,
+    *,
+    report: Location | None = None,
+    items: Collection[str] = (),
+    writers: Collection[str] = (),
+    accounts: Collection[str] = (),
+    serials: Collection[str] = (),
+    verdicts: Collection[str] = (),
+    since: datetime.date | None = None,
+    until: datetime.date | None = None,
+    capacity: int | None = None,
+    tables_only: bool = False,
+    **cluster: Unpack[ClusterOptions],
+) -> Summary:
+    """Report the current verdicts of all stored items, or of a selection. Its page shows matches too."""
+    place = Place.of(workspace)
+    selection = Selection(items, writers, accounts, serials, verdicts, since, until)
+    percentages = _checked(place, None, capacity)
+    with session(place, reporting(place, new_run("report", "shared"), report), cluster) as work:
+        reporter = Reporter(work, version(work.store.snapshot), percentages, capacity, page=not tables_only)
+        return reporter.selected(selection)
+
+
+def _checked(
+    workspace: Place, budget: Budget | None, capacity: int | None, model_version: int | None = None
+) -> dict[str, float]:
+    """Refuse what is plainly wrong before a cluster starts, and return the run's budget."""
+    snapshot = Store.open(workspace).snapshot
+    version(snapshot, model_version)
+    if capacity is not None and capacity < 1:
+        raise ParaphError("The capacity is the number of items that the team can review, at least 1.")
+    return by_amount(budget, Settings.of(snapshot).budget)

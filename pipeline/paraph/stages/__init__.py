@@ -1,1 +1,0 @@
-"""The Dask graphs: list, extract, train, judge and report."""

@@ -1,0 +1,1 @@
+"""Several verbs in a row: workflow files, and the demo."""

@@ -1,0 +1,47 @@
+"""The demo: a synthetic archive, enrolled and scanned."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from itertools import count
+from typing import Unpack
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from paraph.enrolment.verbs import enrol
+from paraph.errors import ParaphError
+from paraph.options import ClusterOptions
+from paraph.places import Location, Place
+from paraph.reports.summary import Summary
+from paraph.runtime.cluster import connect
+from paraph.scanning.verbs import scan
+from paraph.synthetic.archives import write_demo
+
+_NOTICE = "SYNTHETIC.txt"
+_NOTICE_TEXT = b"paraph demo made all that is here. The writers, signatures and cheques are synthetic.\n"
+
+
+@dataclass(frozen=True)
+class Demo:
+    writers: int
+    summary: Summary
+    #: For each kind of cheque that was made, the verdicts that it got.
+    verdicts: dict[str, dict[str, int]]
+
+
+def demo(folder: Location = "paraph-demo", **cluster: Unpack[ClusterOptions]) -> Demo:
+    """Make synthetic references and cheques in `folder`, then enrol and scan them."""
+    place = Place.of(folder)
+    if (place / _NOTICE).exists():  # an earlier demo's files are left as they are
+        place = next(again for n in count(2) if not (again := place / f"again-{n}").exists())
+    elif any((place / name).exists() for name in ("references", "archive", "workspace", "report")):
+        raise ParaphError(f"{place} holds files that the demo would mix its own with. Name a new folder.")
+    (place / _NOTICE).write(_NOTICE_TEXT)
+    made = write_demo(place)
+    with connect(cluster) as client:
+        enrolment = enrol(place / "workspace", made.references, client=client)
+        summary = scan(place / "workspace", made.archive, report=place / "report", client=client)
+    verdicts: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in pq.read_table(pa.BufferReader((place / "report/results.parquet").read())).to_pylist():
+        verdicts[made.truth_of(row["source"], row["serial"]).kind][row["verdict"]] += 1
+    return Demo(enrolment.writers, summary, {kind: dict(counts) for kind, counts in verdicts.items()})

@@ -1,0 +1,171 @@
+"""The default method from pixels to verdict, on synthetic writers who are not in its cohort."""
+
+import csv
+import io
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from paraph.errors import ParaphError
+from paraph.finding.find import find_signatures
+from paraph.finding.rescan import rescan
+from paraph.methods.calibration import calibrate, make_specimen, standardise, threshold, trial
+from paraph.methods.fused.method import Fused
+from paraph.methods.vetting import strays
+from paraph.synthetic.signatures import draw_signature, sample_inks
+
+METHOD = Fused()
+NEWCOMERS = range(100, 106)
+
+
+class Bank:
+    def __init__(self):
+        inks = [sample_inks(writer, 4) for writer in range(METHOD.least_writers)]
+        self.vocabulary = METHOD.learn([ink for own in inks for ink in own])
+        writers = [self.specimens(own) for own in inks]
+        self.cohort = METHOD.gather(writers)
+        trials = [
+            trial(
+                METHOD,
+                self.cohort,
+                own,
+                cohort_index,
+                [writers[cohort_index - 1][0], writers[cohort_index - 2][0]],
+            )
+            for cohort_index, own in enumerate(writers)
+        ]
+        self.calibration = calibrate(METHOD, trials, [False] * len(trials))
+        self.threshold = threshold(self.calibration, 3)
+
+    def specimens(self, inks):
+        return [make_specimen(METHOD, self.vocabulary, ink) for ink in inks]
+
+    def scores(self, references, inks, method=METHOD):
+        model = method.train(self.cohort, self.specimens(references), None)
+        raw = method.score(self.cohort, model, [method.extract(self.vocabulary, ink) for ink in inks])
+        return standardise(
+            self.calibration, raw, len(references), np.array([ink.from_cheque for ink in inks])
+        )
+
+    def passed(self, references, *groups):
+        """The share of each group that matches."""
+        matches = self.scores(references, [ink for group in groups for ink in group]) > self.threshold
+        return [part.mean() for part in np.split(matches, np.cumsum([len(group) for group in groups[:-1]]))]
+
+    def strays(self, inks):
+        return strays(METHOD, self.cohort, self.calibration, self.specimens(inks), None)
+
+
+@pytest.fixture(scope="module")
+def bank():
+    return Bank()
+
+
+def ink_of(pixels):
+    return find_signatures(pixels, layout="crop").signatures[0].ink
+
+
+def on_cheques(inks):
+    return [rescan(ink, 99) for ink in inks]
+
+
+@pytest.mark.parametrize("scanned", [list, on_cheques])
+@pytest.mark.parametrize("references", [1, 5])
+def test_genuine_signatures_pass_strangers_do_not_and_imitations_lie_between(bank, references, scanned):
+    scores = []
+    for writer in NEWCOMERS:
+        own = sample_inks(writer, references + 4)
+        imitations = [ink_of(draw_signature(writer, take, forged=True)) for take in range(4)]
+        others = [sample_inks(writer + 10 * step, 1)[0] for step in range(1, 5)]
+        scores.append(bank.scores(own[:references], scanned(own[references:] + imitations + others)))
+    genuine, imitations, others = np.split(np.array(scores), 3, axis=1)
+    assert np.mean(genuine > bank.threshold) >= 0.85
+    assert np.mean(genuine[:, None] > imitations[..., None]) > (0.8 if references == 1 else 0.9)
+    assert np.sum(others > bank.threshold) <= (1 if references == 1 else 0)
+
+
+def as_jpeg(pixels):
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "JPEG", quality=90)
+    return np.array(Image.open(file))
+
+
+@pytest.mark.parametrize(
+    ("change", "tolerance"),
+    [
+        pytest.param(
+            lambda pixels: np.pad(pixels, ((7, 150), (90, 13)), constant_values=255), 0, id="canvas"
+        ),
+        pytest.param(lambda pixels: np.rint(pixels * 0.8).astype(np.uint8), 0.3, id="grey paper"),
+        pytest.param(lambda pixels: 255 - np.rint((255 - pixels) * 0.6).astype(np.uint8), 0.3, id="pale ink"),
+        pytest.param(as_jpeg, 0.3, id="JPEG"),
+    ],
+)
+def test_how_a_crop_was_saved_does_not_move_its_score(bank, change, tolerance):
+    """A genuine signature's standard deviation is 1."""
+    scans = [draw_signature(NEWCOMERS[0], take) for take in range(10, 16)]
+    inks = [ink_of(pixels) for pixels in (*scans, *map(change, scans))]
+    before, after = bank.scores(sample_inks(NEWCOMERS[0], 5), inks).reshape(2, -1)
+    assert abs(after - before).mean() <= tolerance
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        pytest.param(lambda pixels: cv2.resize(pixels, None, fx=0.6, fy=0.6), id="coarser"),
+        pytest.param(lambda pixels: cv2.resize(pixels, None, fx=2, fy=2), id="finer"),
+        pytest.param(lambda pixels: np.where(pixels < 190, 0, 255).astype(np.uint8), id="bitonal"),
+    ],
+)
+def test_a_crop_from_another_scanner_is_not_judged_by_its_grain(bank, change):
+    references = sample_inks(NEWCOMERS[0], 5)
+    inks = [ink_of(change(draw_signature(NEWCOMERS[0], take))) for take in range(10, 16)]
+    scores = bank.scores(references, inks)
+    assert scores.tolist() == bank.scores(references, inks, Fused(pen=0)).tolist()
+    assert np.mean(scores > bank.threshold) > 0.8
+
+
+def test_references_may_be_cut_from_cheques(bank):
+    own, others = sample_inks(NEWCOMERS[1], 10), sample_inks(NEWCOMERS[2], 4)
+    assert bank.passed(on_cheques(own[:4]), on_cheques(own[4:]), on_cheques(others), others) == [1, 0, 0]
+    crops = bank.scores(on_cheques(own[:4]), own[4:] + others)
+    assert crops[:6].min() > crops[6:].max() + 3
+
+
+def test_half_a_signature_does_not_pass(bank):
+    scans = [draw_signature(NEWCOMERS[0], take) for take in range(10, 14)]
+    halves = [ink_of(np.ascontiguousarray(pixels[:, : pixels.shape[1] // 2])) for pixels in scans]
+    assert bank.passed(sample_inks(NEWCOMERS[0], 5), halves, on_cheques(halves)) == [0, 0]
+
+
+def test_a_lone_writer_in_an_unfamiliar_script_does_not_match_everyone(bank, shared_data):
+    folder = shared_data / "hindi"
+    with (folder / "references.csv").open() as file:
+        paths = [row["path"] for row in csv.DictReader(file)][:200]
+    inks = [ink_of(np.array(Image.open(folder / path).convert("L"))) for path in paths]
+    writers = [inks[start : start + 10] for start in range(0, 200, 10)]
+    others = [own[0] for own in writers[5:]]
+    genuine, forged = np.mean([bank.passed(own[:1], own[1:], others) for own in writers[:5]], axis=0)
+    assert genuine > 0.7
+    assert forged < 0.1
+
+
+@pytest.mark.parametrize("count", [2, 5])
+def test_a_reference_in_another_hand_is_found_and_no_other(bank, count):
+    for writer in NEWCOMERS[:3]:
+        own = sample_inks(writer, count + 1)
+        assert bank.strays(own) == []
+        assert bank.strays([own[0], sample_inks(writer + 50, 1)[0], *own[2:]]) == [1]
+
+
+def test_two_strays_in_one_hand_are_found_but_two_references_have_no_majority(bank):
+    own, other = sample_inks(NEWCOMERS[0], 4), sample_inks(NEWCOMERS[1], 2)
+    assert bank.strays(other + own) == [0, 1]
+    assert bank.strays([own[0], other[0]]) == []
+
+
+def test_a_weight_out_of_range_is_refused():
+    with pytest.raises(ParaphError, match="`pen` must be a number from 0 to 10"):
+        Fused(pen=-1)

@@ -1,0 +1,93 @@
+import datetime
+
+import paraph
+from helpers import manifest, results, signature
+from paraph.places import Place
+from paraph.store.keys import writer_key
+from paraph.store.store import Store
+from paraph.store.tables import DECISIONS
+from paraph.workspace.writers import references
+
+
+def in_use(workspace, origin):
+    (used,) = references(Store.open(Place.of(workspace)), {writer_key("writer-01")}).values()
+    return {reference.item for reference in used if reference.origin == origin}
+
+
+def test_recent_confirmed_items_become_references_and_a_later_word_withdraws_one(workspace, tmp_path, client):
+    days = range(10, 23)
+    rows = [
+        {
+            "item": f"-{day}",
+            "path": signature(tmp_path, 1, day),
+            "writer": "writer-01",
+            "date": f"2025-03-{day}",
+        }
+        for day in days
+    ]
+    paraph.scan(workspace, manifest(tmp_path / "items.csv", rows), client=client)
+    assert in_use(workspace, "confirmed") == set()
+
+    marks = [
+        {"item": f"'-{day}", "decision": "Genuine", "reviewer": "r1", "time": "2025-04-01T10:00:00Z"}
+        for day in days
+    ]
+    marks[-1]["decision"] = "forged"
+    marks += [{"item": "nothing", "decision": "forged"}, {"item": "-10", "decision": "perhaps"}]
+    taken = paraph.feedback(workspace, manifest(tmp_path / "marks.csv", marks), client=client)
+    assert (taken.recorded, taken.references_added, taken.model_version) == (13, 10, 2)
+    assert [problem[:8] for problem in sorted(taken.problems)] == ["Line 15:", "Line 16:"]
+    assert in_use(workspace, "confirmed") == {f"-{day}" for day in range(12, 22)}
+    assert len(in_use(workspace, "specimen")) == 5
+
+    again = paraph.feedback(workspace, tmp_path / "marks.csv", client=client)
+    assert (again.recorded, again.repeated, again.model_version) == (0, 13, 2)
+    later = [
+        {"item": "-21", "decision": "forged", "time": "02/04/2025 9:00 AM", "note": "the customer denies it"},
+        {"item": "-22", "decision": "genuine", "time": "2025-03-31"},
+    ]
+    taken = paraph.feedback(
+        workspace, manifest(tmp_path / "later.csv", later), date_order="dmy", client=client
+    )
+    assert (taken.references_withdrawn, taken.model_version) == (1, 3)
+    assert in_use(workspace, "confirmed") == {f"-{day}" for day in range(11, 21)}
+    assert len(Store.open(Place.of(workspace)).read(DECISIONS)) == 15
+
+    untimed = manifest(tmp_path / "untimed.csv", [{"item": "-20", "decision": "genuine"}])
+    denied = manifest(tmp_path / "denied.csv", [{"item": "-20", "decision": "forged"}])
+    assert [
+        paraph.feedback(workspace, file, client=client).recorded for file in (untimed, denied, untimed)
+    ] == [1, 1, 0]
+    assert "-20" not in in_use(workspace, "confirmed")
+
+    forged = manifest(
+        tmp_path / "forged.csv", [{"item": "x", "path": rows[-1]["path"], "writer": "writer-01"}]
+    )
+    assert (
+        results(paraph.enrol(workspace, forged, client=client), "references.csv")["x"]["outcome"] == "forged"
+    )
+
+
+def test_a_decision_holds_for_the_image_that_was_seen_even_once_it_is_removed(workspace, tmp_path, client):
+    def scan(*writers):
+        rows = [
+            {
+                "item": item,
+                "path": signature(tmp_path, writer, take),
+                "writer": "writer-01",
+                "date": "2020-01-01",
+            }
+            for item, writer, take in zip("xy", writers, (20, 21), strict=True)
+        ]
+        paraph.scan(workspace, manifest(tmp_path / "items.csv", rows), client=client)
+
+    def mark(*rows):
+        return paraph.feedback(workspace, manifest(tmp_path / "marks.csv", rows), client=client)
+
+    scan(1, 1)
+    reviewed = datetime.datetime.now(datetime.UTC).isoformat()
+    scan(1, 9)
+    taken = mark(*({"item": item, "decision": "genuine", "time": reviewed} for item in "xy"))
+    assert in_use(workspace, "confirmed") == {"x"} and "has changed" in taken.problems[0]
+    paraph.remove(workspace, before=datetime.date(2021, 1, 1), dry_run=False, client=client)
+    assert mark({"item": "x", "decision": "forged"}).references_withdrawn == 1
