@@ -1,17 +1,17 @@
-"""From the bytes of an image to the signature on it."""
+"""From an image to the signatures on it, with the digests that the store knows them by."""
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import xxhash
 
 from paraph.archive.images.decode import decode
-from paraph.errors import ParaphError, Unreadable
+from paraph.archive.images.page import Page
+from paraph.errors import Unreadable
 from paraph.features.copies.compare import sketch
 from paraph.finding.find import find_signatures
-from paraph.finding.signature import Ink
+from paraph.finding.signature import FINDER_VERSION, Ink
+from paraph.options import Search
 from paraph.types import Box, Pixels
 from paraph.verdicts import Verdict
 
@@ -20,74 +20,69 @@ _SIDES = 2
 
 
 @dataclass(frozen=True)
-class Search:
-    """What the user says about where signatures are."""
-
-    layout: str = "auto"
-    region: Sequence[float] | None = None
-
-    def __post_init__(self) -> None:
-        if self.layout not in ("auto", "crop", "cheque"):
-            raise ParaphError(f"The layout is auto, crop or cheque, not {self.layout!r}.")
-        if self.region is not None:
-            x0, y0, x1, y1 = self.region if len(self.region) == 4 else (0, 0, 0, 0)
-            if not (0 <= x0 < x1 <= 1 and 0 <= y0 < y1 <= 1):
-                raise ParaphError(
-                    "The region is X0,Y0,X1,Y1 as fractions of the page, such as 0.5,0.5,1,0.9."
-                )
-
-    def options(self, box: Box | None) -> dict[str, Any]:
-        return {"layout": self.layout, "region": self.region and tuple(self.region), "box": box}
+class FoundSignature:
+    ink: Ink
+    #: Its box, in the upright source image's pixels.
+    found: Box
+    confidence: float
+    #: A digest of the ink.
+    content: str
+    #: For the copy search. Empty on an image that cannot be judged.
+    sketch: bytes
+    finder_version: int = FINDER_VERSION
 
 
 @dataclass(frozen=True)
 class Examination:
-    """A signature, or the verdict that the image alone leads to."""
+    """What an image shows, whoever it claims to be from."""
 
-    ink: Ink | None = None
-    #: In the upright source image's pixels.
-    found: Box | None = None
+    #: Most confident first.
+    signatures: tuple[FoundSignature, ...] = ()
+    #: Digests of the file, and of the page's pixels, which no lossless change of format moves.
     image_sha256: str | None = None
-    #: Digests of the page's pixels and of the ink, which no lossless change of format moves.
     image: str = ""
-    content: str = ""
-    sketch: bytes = b""
+    #: The verdict, where the image alone decides it. Its signatures are then only listed.
     problem: str | None = None
+    #: A sentence on the problem or, without one, on what the finder doubts.
     detail: str = ""
+    #: The image could not be read for a reason that may pass.
     retry: bool = False
 
     @classmethod
-    def unreadable(cls, cause: Unreadable, data: bytes | None = None) -> "Examination":
-        return cls(
-            image_sha256=None if data is None else sha256(data),
-            problem=Verdict.UNREADABLE,
-            detail=str(cause),
-            retry=cause.passing,
-        )
+    def unreadable(cls, cause: Unreadable, image_sha256: str | None = None) -> "Examination":
+        return cls((), image_sha256, problem=Verdict.UNREADABLE, detail=str(cause), retry=cause.passing)
 
 
 def examine(data: bytes, page: int | None, box: Box | None, search: Search) -> Examination:
+    """A file that cannot be read is a finding too, and no error."""
     try:
-        sheet = decode(data, page)
-        finding = find_signatures(sheet.pixels, **search.options(box and sheet.from_source(box)))
-        if finding.signatures and page is None and sheet.pages > _SIDES:
-            raise Unreadable(
-                f"The file has {sheet.pages} pages. List each cheque with its `page` in a manifest."
-            )
+        decoded = decode(data, page)
     except Unreadable as cause:
-        return Examination.unreadable(cause, data)
-    first = finding.signatures[0] if finding.signatures and not finding.problem else None
-    ink = first.ink if first else None
-    return Examination(
-        ink=ink,
-        found=sheet.to_source(first.box) if first else None,
-        image_sha256=sha256(data),
-        image=_pixel_digest(sheet.pixels),
-        content=content_of(ink) if ink else "",
-        sketch=sketch(ink).tobytes() if ink else b"",
-        problem=finding.problem,
-        detail=finding.detail[:1].upper() + finding.detail[1:].rstrip(".") + "." if finding.detail else "",
+        return Examination.unreadable(cause, sha256(data))
+    seen = examine_page(decoded, box, search, sha256(data))
+    if not seen.problem and page is None and decoded.pages > _SIDES:
+        advice = f"The file has {decoded.pages} pages. List each cheque with its `page` in a manifest."
+        return Examination.unreadable(Unreadable(advice), seen.image_sha256)
+    return seen
+
+
+def examine_page(page: Page, box: Box | None, search: Search, image_sha256: str | None = None) -> Examination:
+    try:
+        finding = find_signatures(page.pixels, **search.options(box and page.from_source(box)))
+    except Unreadable as cause:
+        return Examination.unreadable(cause, image_sha256)
+    signatures = tuple(
+        FoundSignature(
+            one.ink,
+            page.to_source(one.box),
+            round(float(one.confidence), 4),
+            content_of(one.ink),
+            b"" if finding.problem else sketch(one.ink).tobytes(),
+        )
+        for one in finding.signatures
     )
+    detail = finding.detail and f"{finding.detail[0].upper()}{finding.detail[1:].rstrip('.')}."
+    return Examination(signatures, image_sha256, _pixel_digest(page.pixels), finding.problem, detail)
 
 
 def sha256(data: bytes) -> str:

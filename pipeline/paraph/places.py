@@ -12,7 +12,7 @@ from typing import IO, Any
 import fsspec
 
 from paraph.errors import ParaphError
-from paraph.prefetch import Job, Outcome, prefetched
+from paraph.prefetch import Outcome, Request, prefetched
 from paraph.retries import retried
 
 _SECRET = re.compile(
@@ -84,9 +84,9 @@ class Place:
         """This place as `fs` spells it."""
         return self.url if self.is_local else str(self.fs._strip_protocol(self.url))
 
-    def side_by_side(self, request: Callable[[Job], Outcome], jobs: Sequence[Job]) -> list[Outcome]:
-        """Make a request to this place for each job, all at once where they wait on a network."""
-        return list(map(request, jobs) if self.is_local or len(jobs) < 2 else prefetched(request, jobs))
+    def side_by_side(self, send: Callable[[Request], Outcome], requests: Sequence[Request]) -> list[Outcome]:
+        """Send each request to this place, all at once where they wait on a network."""
+        return list(map(send, requests) if self.is_local or len(requests) < 2 else prefetched(send, requests))
 
     @retried
     def exists(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-Job = TypeVar("Job")
+Request = TypeVar("Request")
 Outcome = TypeVar("Outcome")
 
 _REQUESTS_AHEAD = 16
@@ -13,14 +13,16 @@ _BYTES_AHEAD = 64 << 20
 
 
 def prefetched(
-    work: Callable[[Job], Outcome], jobs: Iterable[Job], size: Callable[[Job], int] = lambda _: 0
+    work: Callable[[Request], Outcome],
+    requests: Iterable[Request],
+    size: Callable[[Request], int] = lambda _: 0,
 ) -> Iterator[Outcome]:
-    """`map(work, jobs)`, with threads running ahead of the caller by a bounded count and `size` in bytes."""
+    """`map(work, requests)`, with threads running ahead by a bounded count and `size` in bytes."""
     waiting: deque[tuple[Future[Outcome], int]] = deque()
     pool = ThreadPoolExecutor(_REQUESTS_AHEAD, thread_name_prefix="paraph-read")
     try:
-        for job in jobs:
-            waiting.append((pool.submit(work, job), size(job)))
+        for request in requests:
+            waiting.append((pool.submit(work, request), size(request)))
             while len(waiting) > _REQUESTS_AHEAD or sum(held for _, held in waiting) > _BYTES_AHEAD:
                 yield waiting.popleft()[0].result()
         while waiting:

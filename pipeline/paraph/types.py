@@ -24,3 +24,12 @@ class Box(NamedTuple):
     y0: int
     x1: int
     y1: int
+
+    @property
+    def area(self) -> int:
+        return max(0, self.x1 - self.x0) * max(0, self.y1 - self.y0)
+
+    def iou(self, other: "Box") -> float:
+        """The area of the intersection over that of the union."""
+        both = Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:])).area
+        return both / (self.area + other.area - both) if both else 0.0

@@ -22,7 +22,7 @@ class Verdict(StrEnum):
     MATCH = "match"
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Result:
     """One row of a report. The fields are its columns, in order."""
 
@@ -59,6 +59,10 @@ class Result:
     model_version: int = 0
     budget: float | None = None
     run: str = ""
+    finder_version: int = 0
+    extractor_version: int = 0
+    scorer_version: int = 0
+    weights_version: int = 0
     #: The manifest's other columns. A report gives each a column of its own.
     extra: dict[str, str] = field(default_factory=dict)
 
@@ -70,3 +74,22 @@ class Band:
     from_amount: Decimal
     budget: float
     threshold: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SignatureResult:
+    """One row of a report's table of signatures. The fields are its columns, in order."""
+
+    item: str
+    x0: int
+    y0: int
+    x1: int
+    y1: int
+    #: The signatory whom it fits best or, without a score, the claimed writer.
+    writer: str | None
+    score: float | None
+    #: The finder's, from 0 to 1.
+    confidence: float
+    #: This is the signature that the item's own row shows.
+    deciding: bool
+    finder_version: int

@@ -47,7 +47,7 @@ def test_a_folder(listing, bucket):
     names = [item.source.removeprefix(f"{bucket}/scans/") for item in items]
     assert dict(zip(names, fetch(items), strict=True)) == FILES
     assert [item.writer for item in items] == ["ann", "ann", "bob", "bob"]
-    assert len({item.stamp for item in items}) == 4
+    assert len({item.file_version for item in items}) == 4
     assert not listing(bucket / "scans", PassedOver)
     assert len(listing(bucket)) == len(FILES) + len(FRONTS)
 
@@ -57,9 +57,11 @@ def test_a_manifest_gets_file_versions_without_a_request_an_item(listing, bucket
     (bucket / ".lists/all.csv").write("\n".join(["path,writer", *rows]).encode())
     items = listing(bucket / ".lists/all.csv")
     assert reads() < 20
-    assert {item.stamp for item in items[:2]} < {item.stamp for item in listing(bucket / "scans")}
+    assert {item.file_version for item in items[:2]} < {
+        item.file_version for item in listing(bucket / "scans")
+    }
     first, second, missing = fetch(items[:3])
-    assert (first, second, missing.passing, items[2].stamp) == (b"II*\0a", b"II*\0c", True, "")
+    assert (first, second, missing.passing, items[2].file_version) == (b"II*\0a", b"II*\0c", True, "")
 
 
 def test_neighbouring_fronts_take_one_request(listing, bucket, reads):

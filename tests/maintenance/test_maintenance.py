@@ -37,7 +37,9 @@ def test_removing_a_writer_erases_every_trace_for_good(workspace, archive, clien
     paraph.remove(workspace, writer="writer-02", dry_run=False, client=client)
     for table in ("signatures", "references", "features", "models", "mandates"):
         assert writer_key("writer-02") not in stored(workspace, table, "key")
-    assert all(len(seats) == 3 and "writer-02" not in seats for seats in stored(workspace, "bases", "seats"))
+    assert all(
+        len(cohort) == 3 and "writer-02" not in cohort for cohort in stored(workspace, "bases", "writers")
+    )
     assert not set(files(workspace, "models")) & set(before)
 
     os.utime(archive / "writer-02/take-10.png", (0, 0))

@@ -44,7 +44,7 @@ def enrolled(request):
     specimens = [[make_specimen(method, vocabulary, ink) for ink in own[:REFERENCES]] for own in inks]
     # The last writer enrols after the cohort is frozen.
     cohort = method.gather(specimens[:-1])
-    seats = [*range(WRITERS - 1), None]
+    indices = [*range(WRITERS - 1), None]
     return SimpleNamespace(
         method=method,
         inks=inks,
@@ -53,7 +53,7 @@ def enrolled(request):
         cohort=cohort,
         models=[
             method.train(cohort, own, cohort_index)
-            for own, cohort_index in zip(specimens, seats, strict=True)
+            for own, cohort_index in zip(specimens, indices, strict=True)
         ],
         questioned=[method.extract(vocabulary, ink) for own in inks for ink in own[REFERENCES:]],
         authors=np.repeat(range(WRITERS), QUESTIONED),

@@ -44,7 +44,7 @@ def has_begun(workspace, stage):
 
 def test_a_scan_killed_at_every_commit(workspace, questioned, unbroken, client):
     # Each attempt first closes the one before, begins, and then gets one step further: extraction, verdicts,
-    # the pledge, the summary and the end.
+    # the pending report, the summary and the end.
     for moment in (2, 4, 4, 4, 5):
         die_at(moment, client, "scan", workspace, questioned)
     paraph.scan(workspace, questioned, client=client)

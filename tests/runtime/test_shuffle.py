@@ -18,14 +18,14 @@ def work(tmp_path, client):
         yield opened
 
 
-def marks(work, items):
+def reported(work, items):
     return work.store.write(
         REPORTED, [Reported(key=item_key(str(item)), run=str(item)) for item in items], scratch=True
     )
 
 
 def test_two_passes_put_every_row_in_exactly_one_part(work):
-    inputs = [marks(work, range(300)) + marks(work, range(300, 500)), marks(work, range(0, 500, 7))]
+    inputs = [reported(work, range(300)) + reported(work, range(300, 500)), reported(work, range(0, 500, 7))]
     parts = align(work, 4, *inputs)
     assert len(parts) == 128 and max(len(part.inputs[0]) for part in parts) <= 3
     for index, expected in enumerate([range(500), range(0, 500, 7)]):
@@ -45,7 +45,7 @@ def test_merging_keeps_arrays_with_their_rows(work):
 
 
 def test_whole_keys_are_never_cut(work):
-    cut = batches(work, REPORTED, marks(work, [n % 10 for n in range(100)]), 3, whole_keys=True)
+    cut = batches(work, REPORTED, reported(work, [n % 10 for n in range(100)]), 3, whole_keys=True)
     assert [segment.rows for segment in cut] == [30, 30, 30, 10]
 
 

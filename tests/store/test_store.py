@@ -3,7 +3,7 @@ import json
 import subprocess
 import sys
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import numpy as np
@@ -12,8 +12,11 @@ import zarr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from paraph.archive.items import Item
+from paraph.checks.case import Judgement, ScoredSignature
 from paraph.errors import Damaged, ParaphError
 from paraph.finding.signature import Ink
+from paraph.options import Search
 from paraph.places import Place, redact
 from paraph.store import log as log_module
 from paraph.store.arrays import pack, unpack
@@ -22,7 +25,7 @@ from paraph.store.log import Change, Log
 from paraph.store.runs import Run, new_run, running
 from paraph.store.segments import Catalogue, Segment
 from paraph.store.store import Store
-from paraph.store.tables import VERDICTS, Entry
+from paraph.store.tables import DECISIONS, VERDICTS, Decision, VerdictRow
 from paraph.types import Box
 
 COUNTER = """
@@ -86,16 +89,16 @@ def test_a_reader_catches_up_from_any_commit(place, behind):
 @settings(derandomize=True, deadline=None, max_examples=40)
 @given(st.sets(st.integers(0, 30)), st.sets(st.integers(0, 30)), st.sets(st.integers(0, 330), max_size=4))
 def test_the_catalogue_finds_what_a_plain_list_does(added, dropped, keys):
-    every = [segment(number, ("verdicts", "marks")[number % 2]) for number in added]
+    every = [segment(number, ("verdicts", "reported")[number % 2]) for number in added]
     names = [one.name for one in every if one.first_key // 10 in dropped]
     catalogue = Catalogue().changed(every[::2]).changed(every, names)
     kept = [one for one in every if one.name not in names]
-    marks = [one for one in kept if one.table == "marks"]
+    reported = [one for one in kept if one.table == "reported"]
     assert list(catalogue) == kept
     assert catalogue.named([one.name for one in every]) == {one.name: one for one in kept}
-    assert catalogue.totals("marks") == (len(marks), len(marks), 99 * len(marks))
-    assert catalogue.holding("marks", keys) == [
-        one for one in marks if any(one.first_key <= key <= one.last_key for key in keys)
+    assert catalogue.totals("reported") == (len(reported), len(reported), 99 * len(reported))
+    assert catalogue.holding("reported", keys) == [
+        one for one in reported if any(one.first_key <= key <= one.last_key for key in keys)
     ]
 
 
@@ -112,9 +115,9 @@ def test_a_damaged_or_missing_commit_is_named(place):
 
 def test_another_format_is_refused_with_both_numbers(place, monkeypatch):
     with monkeypatch.context() as later_release:
-        later_release.setattr(log_module, "FORMAT", 2)
+        later_release.setattr(log_module, "FORMAT", 3)
         count_to(Log(place), 1)
-    with pytest.raises(ParaphError, match=r"format 2.*format 1"):
+    with pytest.raises(ParaphError, match=r"format 3.*format 2"):
         Store.open(place)
 
 
@@ -145,24 +148,44 @@ def test_a_report_that_was_finished_while_a_run_waited_is_left_alone(place):
 
 
 def test_rows_come_back_as_written_and_the_latest_counts(place):
-    first = Entry(
-        key=5,
-        item="007",
-        source="é/ü",
+    item = Item(
+        "007",
+        "é/ü",
         box=Box(1, 2, 3, 4),
         amount=Decimal("0.10"),
         date=datetime.date(2025, 1, 2),
         extra={"memo": "=1"},
-        region=[0.0, 0.5, 1.0, 1.0],
     )
+    signatures = [ScoredSignature(Box(n, 6, 7, 8), 0.5, "w", -n) for n in range(3)]
+    judgement = Judgement("match", "", signatures[0], tuple(signatures[1:]))
+    first = VerdictRow(key=5, item=item, search=Search("auto", (0.0, 0.5, 1.0, 1.0)), judgement=judgement)
     with running(place, new_run("scan", "shared")) as run:
-        run.commit(run.store.write(VERDICTS, [Entry(key=5, item="007", source="old", listed=-1, revision=9)]))
-        (segment,) = run.store.write(VERDICTS, [Entry(key=9, item="7", source=""), first])
-        assert [entry.source for entry in run.store.current(VERDICTS)] == ["old"]
+        run.commit(
+            run.store.write(VERDICTS, [VerdictRow(key=5, item=Item("007", "old"), listed=-1, revision=9)])
+        )
+        (segment,) = run.store.write(VERDICTS, [VerdictRow(key=9, item=Item("7", "")), first])
+        assert [row.item.source for row in run.store.current(VERDICTS)] == ["old"]
         run.commit([segment])
-    first.segment = segment.name
     (read,) = Store.open(place).current(VERDICTS, {5, 6})
-    assert read == first and type(read.box) is Box
+    assert read == replace(first, segment=segment.name)
+    assert type(read.item.box) is type(read.judgement.others[1].found) is Box
+
+
+def test_a_new_column_reads_as_its_default_in_older_segments(place):
+    @dataclass(frozen=True, kw_only=True)
+    class Later(Decision):
+        deadline: datetime.date | None = None
+        desk: str = "main"
+
+    with running(place, new_run("feedback", "models")) as run:
+        run.commit(run.store.write(DECISIONS, [Decision(key=1, item="old", decision="forged")]))
+        later = replace(DECISIONS, row=Later)
+        run.commit(run.store.write(later, [Later(key=2, item="new", decision="forged", desk="night")]))
+        rows = run.store.current(later)
+    assert [(row.item, row.deadline, row.desk) for row in rows] == [
+        ("old", None, "main"),
+        ("new", None, "night"),
+    ]
 
 
 @settings(derandomize=True, max_examples=25, deadline=None)

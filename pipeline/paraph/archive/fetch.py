@@ -49,7 +49,7 @@ class _Request:
         return near
 
     def size(self) -> int:
-        return (listed_size(self.items[0].stamp) or 0) if self.end is None else self.end - self.start
+        return (listed_size(self.items[0].file_version) or 0) if self.end is None else self.end - self.start
 
 
 def fetch(items: Sequence[Item]) -> Iterator[bytes | Unreadable]:

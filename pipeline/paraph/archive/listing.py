@@ -30,7 +30,7 @@ class NamedFiles:
     def __iter__(self) -> Iterator[Listed]:
         for url in self.urls:
             entry = _look_up(Place(url))
-            yield from list_file(url, entry.stamp if entry else "")
+            yield from list_file(url, entry.file_version if entry else "")
 
 
 #: A small, picklable part of an archive.
@@ -48,10 +48,10 @@ def find_sources(place: Place, spelling: Spelling) -> list[Source]:
             raise ParaphError(f"{place} is a folder. A manifest is one file: name it, or join the parts.")
         return list(split_folder(place))
     if kind not in TABLE_SUFFIXES:
-        head = read_head(place, entry.stamp)
+        head = read_head(place, entry.file_version)
         if kind in IMAGE_SUFFIXES | CASH_LETTER_SUFFIXES or is_image(head) or Framing.of(head):
             return [NamedFiles((place.url,))]
-    manifest = Manifest(place, spelling, listed_size(entry.stamp) or 0)
+    manifest = Manifest(place, spelling, listed_size(entry.file_version) or 0)
     manifest.open()  # A wrong header is reported before any work starts.
     return [manifest]
 

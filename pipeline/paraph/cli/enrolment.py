@@ -22,6 +22,7 @@ from paraph.cli.output import show
 )
 @click.option("--account-pattern", metavar="REGEX", help="Its groups are the account in an On-Us field.")
 @options.report_place
+@options.refind
 @options.search
 @options.spelling
 @options.cluster

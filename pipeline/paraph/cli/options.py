@@ -121,6 +121,7 @@ dates = together(
 writers = click.option(
     "--writer", "writers", multiple=True, metavar="ID", help="Only this writer's items. Repeatable."
 )
+refind = click.option("--refind", is_flag=True, help="Read again the images that an older finder saw.")
 search = together(
     click.option(
         "--layout",

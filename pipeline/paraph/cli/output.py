@@ -105,6 +105,9 @@ def _status(status: Status) -> Iterator[str]:
     yield f"Writers: {status.writers:,} in model version {status.model_version}"
     if not status.damage:
         yield f"Items: {status.items:,} ({_counts(status.verdicts)})"
+    if status.items_to_refind or status.references_to_refind:
+        older = f"{status.items_to_refind:,} items and {status.references_to_refind:,} references"
+        yield f"An older finder saw {older}. `--refind` of `enrol` and `scan` reads them again."
     yield "Tables:"
     for name, size in status.tables.items():
         yield f"  {name:<11}{size.rows:>13,} rows{size.segments:>9,} segments{size.bytes / 1e6:>12,.1f} MB"

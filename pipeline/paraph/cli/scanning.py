@@ -25,6 +25,7 @@ def demo(as_json: bool, **given: Any) -> None:
 @options.budget
 @options.dates
 @click.option("--sample", type=float, metavar="PERCENT", help="Only this share of the items.")
+@options.refind
 @options.search
 @options.spelling
 @options.cluster

@@ -7,15 +7,14 @@ from functools import lru_cache
 from typing import Any
 
 from paraph.examination import content_of
-from paraph.finding.signature import Ink
+from paraph.finding.signature import FINDER_VERSION, Ink
 from paraph.methods.base import Method, Specimen
 from paraph.methods.calibration import calibrate, trial
-from paraph.methods.registry import make_method
 from paraph.runtime.session import Session
 from paraph.store.keys import digest, number, spans, writer_key
 from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
-from paraph.store.tables import BASES, REFERENCES, BasisPart, Writing
+from paraph.store.tables import BASES, REFERENCES, BasisPart, CodeVersions, InkRow, Reference
 from paraph.store.versions import ModelVersion
 from paraph.synthetic.signatures import sample_inks
 from paraph.types import Arrays
@@ -32,7 +31,7 @@ _STRANGERS = 8
 _WRITERS_A_TASK = 4
 
 #: A real writer's identifier, or the number of a synthetic one.
-Seat = str | int
+Member = str | int
 
 
 @dataclass(frozen=True)
@@ -42,23 +41,26 @@ class Sample:
     fingerprint: str
     #: How many writers there were to choose from, as far as they were counted.
     available: int
+    #: The oldest finder of their references.
+    finder_version: int
 
-    def seats(self, method: Method) -> list[Seat]:
+    def members(self, method: Method) -> list[Member]:
         missing = range(max(0, method.least_writers - len(self.writers)))
         return [*self.writers, *(_FIRST_SYNTHETIC_WRITER + index for index in missing)]
 
 
 def draw_sample(store: Store, method: Method) -> Sample:
     """Keys are hashes, so the writers with the lowest are a fair sample, and a stable one."""
-    contents: dict[str, list[str]] = {}
+    chosen: dict[str, list[Reference]] = {}
     for span in spans(rows_in(store.segments(REFERENCES)), _CHOICE * method.most_writers * _MOST_REFERENCES):
-        if len(contents) >= _CHOICE * method.most_writers:
+        if len(chosen) >= _CHOICE * method.most_writers:
             break
         for writer, used in sorted(references(store, span).items(), key=lambda pair: pair[1][0].key):
-            contents[writer] = [reference.content for reference in used[:_MOST_REFERENCES]]
-    choice = list(contents)[: _CHOICE * method.most_writers]
-    writers = sorted(choice, key=lambda writer: -len(contents[writer]))[: method.most_writers]
-    return Sample(writers, digest(*((writer, contents[writer]) for writer in writers)), len(contents))
+            chosen[writer] = used[:_MOST_REFERENCES]
+    choice = list(chosen)[: _CHOICE * method.most_writers]
+    writers = sorted(choice, key=lambda writer: -len(chosen[writer]))[: method.most_writers]
+    inks = [(writer, one.content, one.finder_version) for writer in writers for one in chosen[writer]]
+    return Sample(writers, digest(*inks), len(chosen), min((finder for *_, finder in inks), default=0))
 
 
 def parameters_of(method: Method) -> dict[str, Any]:
@@ -69,77 +71,89 @@ def parameters_of(method: Method) -> dict[str, Any]:
 def fit_basis(session: Session, method: Method, sample: Sample) -> ModelVersion:
     """A version without number or models. A step that an interrupted run committed is not done again."""
     parameters = parameters_of(method)
-    tag = digest(method.name, json.dumps(parameters, sort_keys=True), sample.fingerprint)
-    version = ModelVersion(0, method.name, parameters, basis=tag, recipe="", sampled=len(sample.writers))
-    seats = sample.seats(method)
+    code = CodeVersions(
+        sample.finder_version, method.extractor_version, method.scorer_version, method.weights_version
+    )
+    # Today's finder cleans the synthetic writers' signatures.
+    tag = digest(
+        method.name, json.dumps(parameters, sort_keys=True), sample.fingerprint, code, FINDER_VERSION
+    )
+    version = ModelVersion(
+        0, method.name, parameters, basis=tag, recipe="", sampled=len(sample.writers), code=code
+    )
+    members = sample.members(method)
     groups = [
-        range(len(seats))[start : start + _WRITERS_A_TASK] for start in range(0, len(seats), _WRITERS_A_TASK)
+        range(len(members))[start : start + _WRITERS_A_TASK]
+        for start in range(0, len(members), _WRITERS_A_TASK)
     ]
     done = {row.part for row in session.store.current(BASES, tag=tag)}
 
     if "vocabulary" not in done:
-        session.run.commit(session.segments("learn-vocabulary", _learn, [seats], version))
+        session.run.commit(session.segments("learn-vocabulary", _learn, [members], version))
     (recipe,) = session.map("name-recipe", _recipe, [version])
     version = replace(version, recipe=recipe)
     if "cohort" not in done:
-        session.commit_each("extract-cohort", _extract, groups, seats, version, unit="tasks")
-        session.run.commit(session.segments("gather-cohort", _gather, [seats], version))
+        session.commit_each("extract-cohort", _extract, groups, members, version, unit="tasks")
+        session.run.commit(session.segments("gather-cohort", _gather, [members], version))
     if "calibration" not in done:
-        trials = [one for some in session.map("try-cohort", _try, groups, seats, version) for one in some]
-        session.run.commit(session.segments("calibrate-scores", _calibrate, [trials], seats, version))
+        trials = [one for some in session.map("try-cohort", _try, groups, members, version) for one in some]
+        session.run.commit(session.segments("calibrate-scores", _calibrate, [trials], members, version))
     return version
 
 
-def _learn(store: Store, seats: list[Seat], version: ModelVersion) -> list[Segment]:
-    sample = _Seated(store, seats)
-    inks = sample.inks([writing for writings in sample.writings for writing in writings])
-    vocabulary = make_method(version.method, version.parameters).learn(inks)
-    return _write(store, version, seats, "vocabulary", vocabulary)
+def _learn(store: Store, members: list[Member], version: ModelVersion) -> list[Segment]:
+    sample = _Members(store, members)
+    inks = sample.inks([row for rows in sample.rows for row in rows])
+    vocabulary = version.make_method().learn(inks)
+    return _write(store, version, members, "vocabulary", vocabulary)
 
 
 def _recipe(store: Store, version: ModelVersion) -> str:
     basis = load_basis(store, version, ("vocabulary",))
     vocabulary = [(name, digest(values.tobytes().hex())) for name, values in sorted(basis.vocabulary.items())]
-    return digest(version.method, json.dumps(basis.method.recipe(), sort_keys=True), vocabulary)
+    parameters = json.dumps(basis.method.recipe(), sort_keys=True)
+    return digest(version.method, basis.method.extractor_version, parameters, vocabulary)
 
 
-def _extract(store: Store, group: range, seats: list[Seat], version: ModelVersion) -> list[Segment]:
-    return _Seated(store, [seats[seat] for seat in group]).specimens(
+def _extract(store: Store, group: range, members: list[Member], version: ModelVersion) -> list[Segment]:
+    return _Members(store, [members[index] for index in group]).specimens(
         load_basis(store, version, ("vocabulary",))
     )[1]
 
 
-def _gather(store: Store, seats: list[Seat], version: ModelVersion) -> list[Segment]:
+def _gather(store: Store, members: list[Member], version: ModelVersion) -> list[Segment]:
     basis = load_basis(store, version, ("vocabulary",))
-    writers, _ = _Seated(store, seats).specimens(basis)
-    return _write(store, version, seats, "cohort", basis.method.gather(writers))
+    writers, _ = _Members(store, members).specimens(basis)
+    return _write(store, version, members, "cohort", basis.method.gather(writers))
 
 
-def _try(store: Store, group: range, seats: list[Seat], version: ModelVersion) -> list[Arrays]:
+def _try(store: Store, group: range, members: list[Member], version: ModelVersion) -> list[Arrays]:
     basis = load_basis(store, version, ("vocabulary", "cohort"))
     # Strangers are real writers where there are enough, and those next in line so that all take turns.
-    in_line = [*range(group.start, version.sampled), *range(len(seats))]
+    in_line = [*range(group.start, version.sampled), *range(len(members))]
     needed = list(dict.fromkeys([*group, *in_line]))[: len(group) + _STRANGERS]
     writers = dict(
-        zip(needed, _Seated(store, [seats[seat] for seat in needed]).specimens(basis)[0], strict=True)
+        zip(needed, _Members(store, [members[index] for index in needed]).specimens(basis)[0], strict=True)
     )
     trials = []
-    for seat in group:
-        strangers = [writers[other][seat % len(writers[other])] for other in needed if other != seat]
-        trials.append(trial(basis.method, basis.cohort, writers[seat], seat, strangers[:_STRANGERS]))
+    for index in group:
+        strangers = [writers[other][index % len(writers[other])] for other in needed if other != index]
+        trials.append(trial(basis.method, basis.cohort, writers[index], index, strangers[:_STRANGERS]))
     return trials
 
 
-def _calibrate(store: Store, trials: list[Arrays], seats: list[Seat], version: ModelVersion) -> list[Segment]:
-    method = make_method(version.method, version.parameters)
-    calibration = calibrate(method, trials, [isinstance(seat, int) for seat in seats])
-    return _write(store, version, seats, "calibration", calibration)
+def _calibrate(
+    store: Store, trials: list[Arrays], members: list[Member], version: ModelVersion
+) -> list[Segment]:
+    method = version.make_method()
+    calibration = calibrate(method, trials, [isinstance(member, int) for member in members])
+    return _write(store, version, members, "calibration", calibration)
 
 
 def _write(
-    store: Store, version: ModelVersion, seats: list[Seat], part: str, arrays: Arrays
+    store: Store, version: ModelVersion, members: list[Member], part: str, arrays: Arrays
 ) -> list[Segment]:
-    row = BasisPart(part=part, seats=[seat for seat in seats if isinstance(seat, str)])
+    row = BasisPart(part=part, writers=tuple(member for member in members if isinstance(member, str)))
     return store.write(BASES, [row], [arrays], tag=version.basis)
 
 
@@ -148,28 +162,29 @@ def _synthetic(writer: int) -> dict[str, Ink]:
     return {content_of(ink): ink for ink in sample_inks(writer, _SYNTHETIC_REFERENCES)}
 
 
-class _Seated:
+class _Members:
     """The signatures of some of the sample's writers, stored or generated."""
 
-    def __init__(self, store: Store, seats: Sequence[Seat]) -> None:
+    def __init__(self, store: Store, members: Sequence[Member]) -> None:
         self._store = store
         self._generated: dict[str, Ink] = {}
-        real = references(store, {writer_key(seat) for seat in seats if isinstance(seat, str)})
-        self.writings: list[Sequence[Writing]] = [
-            real[seat][:_MOST_REFERENCES] if isinstance(seat, str) else self._generate(seat) for seat in seats
+        real = references(store, {writer_key(member) for member in members if isinstance(member, str)})
+        self.rows: list[Sequence[InkRow]] = [
+            real[one][:_MOST_REFERENCES] if isinstance(one, str) else self._generate(one) for one in members
         ]
 
-    def inks(self, writings: Sequence[Writing]) -> list[Ink]:
-        stored = iter(self._store.inks([writing for writing in writings if writing.segment]))
-        return [next(stored) if writing.segment else self._generated[writing.content] for writing in writings]
+    def inks(self, rows: Sequence[InkRow]) -> list[Ink]:
+        stored = iter(self._store.inks([row for row in rows if row.segment]))
+        return [next(stored) if row.segment else self._generated[row.content] for row in rows]
 
     def specimens(self, basis: Basis) -> tuple[list[list[Specimen]], list[Segment]]:
-        every = [writing for writings in self.writings for writing in writings]
+        every = [row for rows in self.rows for row in rows]
         views, new = features_of(self._store, basis, every, rescanned=True, inks_of=self.inks)
         specimens = iter(views)
-        return [[next(specimens) for _ in writings] for writings in self.writings], new
+        return [[next(specimens) for _ in rows] for rows in self.rows], new
 
-    def _generate(self, writer: int) -> list[Writing]:
+    def _generate(self, writer: int) -> list[InkRow]:
         inks = _synthetic(writer)
         self._generated |= inks
-        return [Writing(key=number("synthetic", writer), item="", content=content) for content in inks]
+        key = number("synthetic", writer)
+        return [InkRow(key=key, item="", content=content, finder_version=FINDER_VERSION) for content in inks]

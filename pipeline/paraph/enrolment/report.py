@@ -1,22 +1,19 @@
 """The report of an enrolment: what became of each reference."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
-
-import pyarrow as pa
 
 from paraph.places import Place
 from paraph.reports.enrolment import ShownReference, render_enrolment
 from paraph.reports.queue.pictures import Drawing
-from paraph.reports.tables import write_tables
+from paraph.reports.tables import table_writer
 from paraph.runtime.shuffle import packs
 from paraph.store.columns import to_columns
 from paraph.store.segments import Segment
 from paraph.store.store import Store
-from paraph.store.tables import REFERENCES, REPORTED, Reference, Reported
+from paraph.store.tables import REFERENCES, REPORTED, USED, Reference, Reported
 from paraph.store.versions import ModelVersion
-from paraph.workspace.writers import USED, model_rows
+from paraph.workspace.writers import model_rows
 
 _SHOWN = 1000
 _ROWS_AT_ONCE = 4096
@@ -28,13 +25,13 @@ _STRAY = "It is clearly in another hand than the writer's other references."
 def write_enrolment(
     store: Store, outcomes: list[Segment], version: ModelVersion | None, place: Place
 ) -> tuple[dict[str, int], list[Segment]]:
-    """Write the tables and the page. Returns the count of each outcome, and marks of the writers shown."""
+    """Write the tables and the page. Returns the count of each outcome, and the `REPORTED` writers."""
     counts: Counter[str] = Counter()
     left_out: list[Reference] = []
     used: list[Reference] = []
     writers: set[int] = set()
 
-    def parts() -> Iterator[pa.Table]:
+    with table_writer(place, "references") as add_references:
         for some in list(packs(sorted(outcomes, key=lambda s: s.first_key), _ROWS_AT_ONCE)) or [[]]:
             rows = sorted(
                 _vetted(store, version, store.batch(REFERENCES, *some)), key=lambda r: (r.writer, r.item)
@@ -44,10 +41,7 @@ def write_enrolment(
                 writers.add(row.key)
                 if len(kind := used if row.outcome == USED else left_out) < _SHOWN:
                     kind.append(row)
-            yield to_columns(Reference, rows).select(_COLUMNS)
-
-    with (place / "references.csv").writer() as text, (place / "references.parquet").writer() as parquet:
-        write_tables(parts(), text, parquet)
+            add_references(to_columns(Reference, rows).select(_COLUMNS))
     page = render_enrolment(
         store.run, version.number if version else 0, counts, _shown(store, left_out + used)
     )

@@ -8,6 +8,7 @@ import numpy as np
 
 from paraph.enrolment.fit import Sample, draw_sample, fit_basis, parameters_of
 from paraph.enrolment.references import CONFIRMED
+from paraph.finding.signature import FINDER_VERSION
 from paraph.methods.base import Method, Specimen
 from paraph.methods.vetting import strays
 from paraph.runtime.session import Session
@@ -44,8 +45,13 @@ class _Survey:
     newest: int
 
 
-def update_models(session: Session, method: Method, *, refit: bool = False, current: bool = True) -> Training:
-    """Bring a method's models up to date with the references. With `current`, scans use them from now on."""
+def update_models(
+    session: Session, method: Method, *, refit: bool = False, refound: bool = False, current: bool = True
+) -> Training:
+    """Bring a method's models up to date with the references. With `current`, scans use them from now on.
+
+    After references were `refound`, a basis that an older finder's ink went into is fitted anew.
+    """
     (sample,) = session.map("draw-sample", draw_sample, [method])
     snapshot = session.store.snapshot
     if not sample.writers:
@@ -54,7 +60,7 @@ def update_models(session: Session, method: Method, *, refit: bool = False, curr
         return Training(None)
     kin = [v for v in versions(snapshot) if (v.method, v.parameters) == (method.name, parameters_of(method))]
     version = last = kin[-1] if kin else None
-    if version is None or refit or _outgrown(version, sample, method):
+    if version is None or refit or _is_stale(version, sample, method, refound):
         if last:
             logger.warning("Refitting on %d writers: every score may move a little.", len(sample.writers))
         version = fit_basis(session, method, sample)
@@ -80,7 +86,9 @@ def update_models(session: Session, method: Method, *, refit: bool = False, curr
     return Training(version, rows_in(stale), refitted)
 
 
-def _outgrown(version: ModelVersion, sample: Sample, method: Method) -> bool:
+def _is_stale(version: ModelVersion, sample: Sample, method: Method, refound: bool) -> bool:
+    if version.is_outdated or (refound and version.code.finder_version < FINDER_VERSION):
+        return True
     wanted = max(2 * version.sampled, version.sampled + _OUTGROWN_BY)
     return version.sampled < method.most_writers and sample.available >= wanted
 
@@ -104,31 +112,37 @@ def _survey(store: Store, span: range, version: ModelVersion) -> _Survey:
 
 def _train(store: Store, bucket: Segment, version: ModelVersion) -> list[Segment]:
     basis = load_basis(store, version)
-    rows = store.batch(MODELS, bucket)
-    by_writer = references(store, {row.key for row in rows})
-    every = [reference for row in rows for reference in by_writer.get(row.writer, [])]
+    stale = store.batch(MODELS, bucket)
+    by_writer = references(store, {row.key for row in stale})
+    every = [reference for row in stale for reference in by_writer.get(row.writer, [])]
     views, new_features = features_of(store, basis, every, rescanned=True)
     specimens = iter(views)
-    models = []
-    for row in rows:
+    rows, models = [], []
+    for row in stale:
         used = by_writer.get(row.writer, [])
-        row.version, row.revision, row.trained_on = version.number, store.snapshot.number, _offered(used)
-        models.append(_train_writer(basis, row, used, [next(specimens) for _ in used]) if used else {})
+        code = replace(version.code, finder_version=min((one.finder_version for one in used), default=0))
+        row = replace(
+            row, version=version.number, revision=store.snapshot.number, trained_on=_offered(used), code=code
+        )
+        row, model = _train_writer(basis, row, used, [next(specimens) for _ in used]) if used else (row, {})
+        rows.append(row)
+        models.append(model)
     return new_features + store.write(MODELS, rows, models, tag=version.basis)
 
 
-def _train_writer(basis: Basis, row: Model, used: list[Reference], specimens: list[Specimen]) -> Arrays:
-    method, cohort_index = basis.method, basis.seats.get(row.writer)
+def _train_writer(
+    basis: Basis, row: Model, used: list[Reference], specimens: list[Specimen]
+) -> tuple[Model, Arrays]:
+    method, cohort_index = basis.method, basis.writers.get(row.writer)
     # An analyst's word needs no vetting, and confirmed items never outvote the enrolled references.
     enrolled = [index for index, reference in enumerate(used) if reference.origin != CONFIRMED]
-    found = strays(
-        method, basis.cohort, basis.calibration, [specimens[index] for index in enrolled], cohort_index
-    )
-    row.strays = [used[enrolled[index]].content for index in found]
+    vetted = [specimens[index] for index in enrolled]
+    found = strays(method, basis.cohort, basis.calibration, vetted, cohort_index)
+    left_out = tuple(used[enrolled[index]].content for index in found)
     kept = [
-        views for reference, views in zip(used, specimens, strict=True) if reference.content not in row.strays
+        views for reference, views in zip(used, specimens, strict=True) if reference.content not in left_out
     ]
-    outline = np.mean([method.outline(basis.cohort, view) for views in kept for view in views], axis=0)
-    row.references = len(kept)
-    row.outline = (outline / (np.linalg.norm(outline) or 1)).astype(np.float16).tobytes()
-    return method.train(basis.cohort, kept, cohort_index)
+    mean = np.mean([method.outline(basis.cohort, view) for views in kept for view in views], axis=0)
+    outline = (mean / (np.linalg.norm(mean) or 1)).astype(np.float16).tobytes()
+    row = replace(row, strays=left_out, references=len(kept), outline=outline)
+    return row, method.train(basis.cohort, kept, cohort_index)

@@ -4,25 +4,25 @@ import datetime
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any, Unpack
 
 from paraph.archive.accounts import AccountRule
 from paraph.archive.listing import find_sources
 from paraph.archive.manifests.spelling import Spelling
 from paraph.checks.budget import Budget, by_amount
-from paraph.enrolment.intake import Intake, as_offers, take_references
+from paraph.enrolment.intake import Intake, take_references, write_offers
 from paraph.enrolment.report import write_enrolment
 from paraph.enrolment.train import update_models
 from paraph.errors import ParaphError
-from paraph.examination import Search
 from paraph.methods.registry import DEFAULT_METHOD
-from paraph.options import ClusterOptions
+from paraph.options import ClusterOptions, Search
 from paraph.places import Location, Place
 from paraph.reports.summary import as_json
 from paraph.runtime.batch import reporting, session
 from paraph.runtime.cluster import package_versions
 from paraph.runtime.compaction import compact
-from paraph.runtime.listing import Limits, list_archive
+from paraph.runtime.listing import list_archive
 from paraph.store.log import Log, Snapshot
 from paraph.store.runs import new_run
 from paraph.store.store import Store
@@ -59,6 +59,7 @@ def enrol(
     parameters: Mapping[str, Any] | None = None,
     budget: Budget | None = None,
     replace: bool = False,
+    refind: bool = False,
     dispute_days: int = 90,
     account_pattern: str | None = None,
     report: Location | None = None,
@@ -72,12 +73,14 @@ def enrol(
     """Add or update writers, making the workspace if there is none.
 
     The workspace remembers `method`, its `parameters`, `budget` and `account_pattern`. With `replace`, the
-    listed writers lose the references and mandates that are not listed.
+    listed writers lose the references and mandates that are not listed. With `refind`, their references that
+    an older finder found are read again.
     """
     place, source = Place.of(workspace), Place.of(references)
     if dispute_days < 0:
         raise ParaphError("The dispute window is a number of days, at least 0.")
-    intake = Intake(Search(layout, region), datetime.date.today() - datetime.timedelta(dispute_days), replace)
+    search = Search.of(layout, region)
+    intake = Intake(datetime.date.today() - datetime.timedelta(dispute_days), replace, refind)
     _settings(Log(place).latest(), method, parameters, budget, account_pattern)
     sources = find_sources(source, Spelling(date_order, decimal_mark, encoding))
     record = reporting(place, new_run("enrol", "models", source), report)
@@ -86,15 +89,15 @@ def enrol(
         settings = _settings(work.store.snapshot, method, parameters, budget, account_pattern)
         kept = _settings(work.store.snapshot, None, None, None, account_pattern)
         work.run.commit(facts=kept.fact())  # the rest takes effect only if the enrolment succeeds
-        listing = list_archive(work, source, sources, intake.search, Limits(), as_offers)
+        listing = list_archive(work, source, sources, partial(write_offers, search=search))
         if not listing.segments:
             raise ParaphError(f"{source} holds no references. {listing.describe_passed_over()}".strip())
         outcomes = take_references(work, listing.segments, intake)
         compact(work, [MANDATES])
-        training = update_models(work, settings.make_method())
+        training = update_models(work, settings.make_method(), refound=refind)
         work.run.commit(facts=settings.fact() if training.version and settings != kept else {})
         folder, models = Place(str(record.report)), training.version
-        ((counts, marks),) = work.near(folder, "write-report", write_enrolment, [outcomes], models, folder)
+        ((counts, reported),) = work.near(folder, "write-report", write_enrolment, [outcomes], models, folder)
         enrolment = Enrolment(
             run=record.name,
             report=folder.url,
@@ -109,7 +112,7 @@ def enrol(
             versions=package_versions(),
             seconds=work.seconds,
         )
-        work.run.finish_report(as_json(enrolment).encode(), marks, None)
+        work.run.finish_report(as_json(enrolment).encode(), reported, None)
     for warning in enrolment.warnings:
         logger.warning("%s", warning)
     if not enrolment.writers:

@@ -4,7 +4,7 @@ import csv
 import io
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import zip_longest
 from typing import TypeVar
 
@@ -77,7 +77,7 @@ def _rotation(sets: list[list[Split]], references: int, writers: int | None) -> 
 
 
 def _genuine(writer: Split) -> list[Item]:
-    references = [replace(item, extra={"truth": "genuine"}) for item in writer.references]
+    references = [item._replace(extra={"truth": "genuine"}) for item in writer.references]
     return references + [item for item in writer.questioned if item.extra["truth"] == "genuine"]
 
 
@@ -91,7 +91,7 @@ def _read_set(folder: Place, prefix: str) -> list[Split]:
         raise ParaphError(f"{folder} is no labelled set: a folder with references.csv and questioned.csv.")
     writers: dict[str | None, Split] = defaultdict(lambda: Split([], []))
     for item in _items(folder / "references.csv", prefix):
-        writers[item.writer].references.append(replace(item, extra={}))
+        writers[item.writer].references.append(item._replace(extra={}))
 
     table = folder / "questioned.csv"
     column = Spreadsheet(table, ["path", "writer", "truth"]).titles["truth"]
@@ -102,7 +102,7 @@ def _read_set(folder: Place, prefix: str) -> list[Split]:
         if truth not in TRUTHS:
             raise ParaphError(f"{table} has the truth {truth!r}. Write {', '.join(TRUTHS)} or {_UNLABELLED}.")
         # A box here is a label too: it says where paraph should find the signature.
-        writers[item.writer].questioned.append(replace(item, box=None, extra={"truth": truth}))
+        writers[item.writer].questioned.append(item._replace(box=None, extra={"truth": truth}))
     return list(writers.values())
 
 
@@ -113,5 +113,4 @@ def _items(table: Place, prefix: str) -> list[Item]:
     for item in items:
         if item.problem or not item.writer:
             raise ParaphError(f"{table}: {item.problem or f'{item.source} has no writer.'}")
-        item.item, item.writer = prefix + item.item, prefix + item.writer
-    return items
+    return [item._replace(item=prefix + item.item, writer=f"{prefix}{item.writer}") for item in items]

@@ -8,19 +8,19 @@ import numpy as np
 from paraph.archive.listing import find_sources
 from paraph.archive.manifests.spelling import Spelling
 from paraph.enrolment.train import update_models
-from paraph.examination import Search
 from paraph.methods.base import Method
 from paraph.methods.metrics import Outcomes
+from paraph.options import Search
 from paraph.places import Place
-from paraph.runtime.listing import Limits, as_entries, list_archive
 from paraph.runtime.session import Session
 from paraph.scanning.changes import find_changes
 from paraph.scanning.extract import extract
-from paraph.scanning.judge import Case, judge
-from paraph.scanning.score import cases_of, in_tasks
+from paraph.scanning.judge import Questioned, judge
+from paraph.scanning.listing import Scope, list_scope
+from paraph.scanning.score import in_tasks, load_questioned
+from paraph.store.scratch import JOBS
 from paraph.store.segments import Segment
 from paraph.store.store import Store
-from paraph.store.tables import VERDICTS
 from paraph.store.versions import ModelVersion, version
 from paraph.workspace.ranking import gallery
 
@@ -31,7 +31,7 @@ def try_methods(
     """Each method's outcomes. Images are read once, and features made once for each recipe."""
     enrolled = version(session.store.snapshot)
     sources = find_sources(manifest, Spelling())
-    listing = list_archive(session, manifest, sources, Search(), Limits(), as_entries)
+    listing = list_scope(session, manifest, sources, Search(), Scope())
     batches = extract(session, find_changes(session, listing.segments, enrolled.number), enrolled)
     work = in_tasks(session, batches)
     for method in methods:
@@ -44,35 +44,35 @@ def try_methods(
 def _try(
     store: Store, batches: list[Segment], models: ModelVersion, budget: Mapping[str, float], identify: bool
 ) -> tuple[Outcomes, list[Segment]]:
-    entries = store.batch(VERDICTS, *batches)
-    cases, new_features = cases_of(store, models, entries)
-    judge(store, models, budget, cases)
+    questioned, new_features = load_questioned(store, models, store.batch(JOBS, *batches))
+    judgements = [row.judgement for row in judge(store, models, budget, questioned)]
+    items, scores = [one.job.item for one in questioned], [one.deciding.score for one in judgements]
 
-    genuine = [case for case in cases if identify and case.entry.extra["truth"] == "genuine"]
-    places = {case.entry.item: math.inf for case in genuine} | _places(store, models, genuine)
+    genuine = [one for one in questioned if identify and one.job.item.extra["truth"] == "genuine"]
+    places = {one.job.item_id: math.inf for one in genuine} | _places(store, models, genuine)
     outcomes = Outcomes(
-        item=np.array([entry.item for entry in entries]),
-        writer=np.array([entry.writer for entry in entries]),
-        truth=np.array([entry.extra["truth"] for entry in entries]),
-        verdict=np.array([str(entry.verdict) for entry in entries]),
-        score=np.array([-math.inf if entry.score is None else entry.score for entry in entries]),
-        threshold=np.array([entry.threshold for entry in entries], float),
-        place=np.array([places.get(entry.item, math.nan) for entry in entries]),
+        item=np.array([item.item for item in items]),
+        writer=np.array([item.writer for item in items]),
+        truth=np.array([item.extra["truth"] for item in items]),
+        verdict=np.array([str(judgement.verdict) for judgement in judgements]),
+        score=np.array([-math.inf if score is None else score for score in scores]),
+        threshold=np.array([judgement.threshold for judgement in judgements], float),
+        place=np.array([places.get(item.item, math.nan) for item in items]),
     )
     return outcomes, new_features
 
 
-def _places(store: Store, models: ModelVersion, cases: list[Case]) -> dict[str, float]:
+def _places(store: Store, models: ModelVersion, questioned: list[Questioned]) -> dict[str, float]:
     """Where `identify` would put each item's writer, if it lists them."""
-    inked = [(case, case.features) for case in cases if case.features is not None]
+    inked = [one for one in questioned if one.features]
     if not inked:
         return {}
     rankings = gallery(store, models).rank(
-        [features for _, features in inked], [case.signature.from_cheque for case, _ in inked]
+        [list(zip(one.features, (row.from_cheque for row in one.signatures), strict=True)) for one in inked]
     )
     return {
-        case.entry.item: place
-        for (case, _), candidates in zip(inked, rankings, strict=True)
+        one.job.item_id: place
+        for one, candidates in zip(inked, rankings, strict=True)
         for place, candidate in enumerate(candidates, 1)
-        if candidate.writer == case.entry.writer
+        if candidate.writer == one.job.item.writer
     }

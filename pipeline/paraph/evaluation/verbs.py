@@ -19,6 +19,7 @@ from paraph.enrolment.verbs import enrol
 from paraph.errors import ParaphError
 from paraph.evaluation.sets import Split, as_manifest, split_sets
 from paraph.evaluation.trials import try_methods
+from paraph.finding.signature import FINDER_VERSION
 from paraph.methods.base import Method
 from paraph.methods.metrics import Outcomes
 from paraph.methods.registry import DEFAULT_METHOD, make_method
@@ -27,13 +28,13 @@ from paraph.places import Location, Place
 from paraph.reports.evaluation.figures import Evaluation, Measurement, score_table
 from paraph.reports.evaluation.page import render_evaluation
 from paraph.reports.summary import as_json
-from paraph.reports.tables import write_tables
-from paraph.runtime.batch import session
+from paraph.reports.tables import table_writer
+from paraph.runtime.batch import session_on
 from paraph.runtime.cluster import connect, package_versions
 from paraph.store.keys import digest
 from paraph.store.runs import SUMMARY, new_run, report_place
+from paraph.store.tables import USED
 from paraph.verdicts import DEFAULT_BUDGET
-from paraph.workspace.writers import USED
 
 logger = logging.getLogger(__name__)
 
@@ -119,7 +120,9 @@ def _variants(names: Sequence[str], fixed: Mapping[str, Any], sweep: Mapping[str
 def _check_files(splits: Sequence[Split]) -> None:
     """A scan goes on past a missing file. Here it would pass for an error of the method."""
     items = [item for split in splits for item in (*split.references, *split.questioned)]
-    if missing := [item.source for item in items if not item.stamp and not Place(item.source).exists()]:
+    if missing := [
+        item.source for item in items if not item.file_version and not Place(item.source).exists()
+    ]:
         raise ParaphError(f"{len(set(missing)):,} of the listed images are missing, such as {missing[0]}.")
 
 
@@ -145,9 +148,10 @@ def _fold(
     client: Client,
 ) -> tuple[list[Outcomes], Counter[str]]:
     """Each variant's outcomes, and the references that were left out, by reason."""
-    # A cohort is frozen once it is fitted, so any other references get a workspace of their own.
+    # A cohort is frozen once it is fitted, so other references, or another finder, get their own workspace.
     workspace = room / digest(
-        *((i.item, i.source, i.stamp, i.writer, i.page, i.box) for i in split.references)
+        FINDER_VERSION,
+        *((i.item, i.source, i.file_version, i.writer, i.page, i.box) for i in split.references),
     )
     references, questioned = (_manifest(workspace, items) for items in (split.references, split.questioned))
     methods = [variant.method for variant in variants]
@@ -158,7 +162,7 @@ def _fold(
         parameters=parameters_of(methods[0]),
         client=client,
     )
-    with session(workspace, new_run("evaluate", "models", questioned), {"client": client}) as work:
+    with session_on(client, workspace, new_run("evaluate", "models", questioned)) as work:
         outcomes = list(try_methods(work, questioned, methods, budget, identify))
     return outcomes, Counter({why: count for why, count in enrolment.references.items() if why != USED})
 
@@ -185,8 +189,9 @@ def _warnings(left_out: Counter[str], outcomes: Outcomes) -> Iterator[str]:
 def _write_report(
     folder: Place, evaluation: Evaluation, wholes: Sequence[tuple[Measurement, Outcomes]]
 ) -> None:
-    with (folder / "scores.csv").writer() as text, (folder / "scores.parquet").writer() as parquet:
-        write_tables((score_table(each.label, outcomes) for each, outcomes in wholes), text, parquet)
+    with table_writer(folder, "scores") as add_scores:
+        for each, outcomes in wholes:
+            add_scores(score_table(each.label, outcomes))
     (folder / "index.html").write(render_evaluation(evaluation, wholes).encode())
     if not (folder / SUMMARY).create(as_json(evaluation).encode()):
         raise ParaphError(f"Another run has finished a report at {folder}.")

@@ -14,6 +14,7 @@ from paraph.store.keys import account_key, writer_key
 from paraph.store.store import Store
 from paraph.store.tables import MANDATES
 from paraph.workspace.mandates import same_bank
+from paraph.workspace.results import by_signature
 
 Column = TypeVar("Column", pa.ChunkedArray, pc.Expression)
 
@@ -42,17 +43,18 @@ class Erasure:
         others = frozenset(row.key for row in store.current(MANDATES, set(banks)) if row.writer != writer)
         return cls(writer, before, frozenset({writer_key(writer), *banks}) - others, others, dict(banks))
 
-    def entries(self, stored: pa.Table) -> pc.Expression:
-        """Which of these `stored` entries go."""
-        signed = (pc.field("signatory") == self.writer) if self.writer else pc.scalar(False)
-        return _certainly(self._old() | signed) | (among("claim", self.own) & ~self._at_other_banks(stored))
+    def verdicts(self, stored: pa.Table) -> pc.Expression:
+        """Which of these `stored` verdicts go."""
+        return _certainly(self._old() | self._signed(stored)) | (
+            among("claim", self.own) & ~self._at_other_banks(stored)
+        )
 
     def exceptions(self, stored: pa.Table) -> pc.Expression:
-        """The entries that go although their claim is shared, or stay although it is the writer's own."""
-        goes = self.entries(stored)
+        """The verdicts that go although their claim is shared, or stay although it is the writer's own."""
+        goes = self.verdicts(stored)
         return (among("claim", self.shared) & goes) | (among("claim", self.own) & ~goes)
 
-    def writings(self, exceptions: pa.Table, told_by: str) -> pc.Expression:
+    def inks(self, exceptions: pa.Table, told_by: str) -> pc.Expression:
         """Which signatures or features go, given the signatures of the `exceptions`.
 
         An item may have been scanned with several images. The column `told_by` tells them apart.
@@ -61,6 +63,16 @@ class Erasure:
         is_exception = _joined(pc.field("key"), pc.field("item"), pc.field(told_by)).isin(names)
         theirs = (among("key", self.shared) & is_exception) | (among("key", self.own) & ~is_exception)
         return _certainly(self._old() | theirs)
+
+    def _signed(self, stored: pa.Table) -> pc.Expression:
+        """The verdicts that take any of their item's signatures for the writer's."""
+        if not self.writer:
+            return pc.scalar(False)
+        theirs = by_signature(stored, ["position", "segment"]).filter(pc.field("signatory") == self.writer)
+        rows = _joined(theirs["position"], theirs["segment"]).combine_chunks()
+        return (pc.field("signatory") == self.writer) | _joined(
+            pc.field("position"), pc.field("segment")
+        ).isin(rows)
 
     def _at_other_banks(self, stored: pa.Table) -> pc.Expression:
         # With an unreadable digit, the cheque may well be the writer's.

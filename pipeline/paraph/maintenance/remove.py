@@ -8,12 +8,11 @@ import pyarrow.compute as pc
 from paraph.maintenance.erasure import Erasure, among
 from paraph.runtime.session import Session
 from paraph.runtime.shuffle import Part, align, copy_rows
-from paraph.scanning.extract import signatures_of
-from paraph.scanning.score import erased
-from paraph.store.columns import to_columns, to_rows, with_columns
+from paraph.store.columns import to_rows, with_columns
 from paraph.store.keys import writer_key
+from paraph.store.rows import latest
 from paraph.store.segments import Segment
-from paraph.store.store import Store, latest
+from paraph.store.store import Store
 from paraph.store.tables import (
     BASES,
     FEATURES,
@@ -24,10 +23,13 @@ from paraph.store.tables import (
     SIGNATURES,
     TABLES,
     VERDICTS,
-    Entry,
+    ItemRow,
     Mandate,
+    SignatureRow,
 )
 from paraph.store.versions import versions
+from paraph.workspace.items import tombstones
+from paraph.workspace.signatures import ever_found
 
 #: Of an item's verdicts on one image and claim, the last says whose signature it is.
 _BY_IMAGE = replace(VERDICTS, identity=("item", "fingerprint"))
@@ -56,7 +58,7 @@ def survey(session: Session, erasure: Erasure) -> Survey:
 def tainted_bases(store: Store, writer: str | None) -> set[str]:
     """The bases whose sample holds this writer. Every model on one may hold a trace of them."""
     parts = [(segment.tag, store.batch(BASES, segment)[0]) for segment in store.segments(BASES)]
-    return {tag for tag, part in parts if writer in part.seats}
+    return {tag for tag, part in parts if writer in part.writers}
 
 
 def erase(session: Session, erasure: Erasure, exceptions: list[Segment]) -> None:
@@ -91,13 +93,15 @@ def drop_bases(session: Session, tags: set[str]) -> None:
 
 def _survey(store: Store, part: Part, erasure: Erasure) -> Survey:
     stored = store.read(VERDICTS, part.span, among=part.inputs[0])
-    doomed = stored.filter(erasure.entries(stored))
+    doomed = stored.filter(erasure.verdicts(stored))
     keys = {*doomed["key"].to_pylist(), *([writer_key(erasure.writer)] if erasure.writer else [])}
-    marks = store.read(REPORTED, part.span, among=part.inputs[1]).filter(among("key", frozenset(keys)))
-    exceptions = to_rows(Entry, latest(_BY_IMAGE, stored).filter(erasure.exceptions(stored)))
-    signatures = [signature for signature in signatures_of(store, exceptions) if signature]
+    reported = store.read(REPORTED, part.span, among=part.inputs[1]).filter(among("key", frozenset(keys)))
+    exceptions = to_rows(ItemRow, latest(_BY_IMAGE, stored).filter(erasure.exceptions(stored)))
+    images = {(row.item_id, row.fingerprint) for row in exceptions}
+    found = ever_found(store, {row.claim for row in exceptions}, [row.item_id for row in exceptions])
+    signatures = [one for one in to_rows(SignatureRow, found) if (one.item, one.fingerprint) in images]
     written = store.write(SIGNATURES, signatures, scratch=True)
-    return Survey(len(doomed["item"].unique()), set(marks["run"].to_pylist()), written)
+    return Survey(len(doomed["item"].unique()), set(reported["run"].to_pylist()), written)
 
 
 def _erase(
@@ -106,16 +110,17 @@ def _erase(
     """What takes the place of `segment`, or None if it stays."""
     rows = store.read(TABLES[segment.table], among=[segment])
     if segment.table == VERDICTS.name:
-        is_doomed = erasure.entries(rows)
+        is_doomed = erasure.verdicts(rows)
     elif segment.table in _TOLD_BY:
-        is_doomed = erasure.writings(store.read(SIGNATURES, among=exceptions), _TOLD_BY[segment.table])
+        is_doomed = erasure.inks(store.read(SIGNATURES, among=exceptions), _TOLD_BY[segment.table])
     else:
         is_doomed = pc.field("writer") == erasure.writer
     doomed, kept = rows.filter(is_doomed), rows.filter(~is_doomed)
     if not len(doomed):
         return None
     if segment.table == VERDICTS.name:
-        kept = pa.concat_tables([kept, to_columns(Entry, list(map(erased, to_rows(Entry, doomed))))])
+        images, runs = doomed["image_sha256"].to_pylist(), doomed["run"].to_pylist()
+        kept = pa.concat_tables([kept, tombstones(to_rows(ItemRow, doomed), images, runs)])
     if segment.table == MANDATES.name:  # an account's need for two signatures outlives whoever stated it
         rules = doomed.filter(among("key", erasure.shared) & pc.field("two_signatures_above").is_valid())
         terms = ["key", "revision", "account", "routing", "two_signatures_above"]

@@ -2,12 +2,14 @@
 
 from paraph.errors import Damaged
 from paraph.runtime.session import Session
-from paraph.scanning.extract import extract, signatures_of
-from paraph.scanning.select import Selection, select
+from paraph.scanning.extract import extract
+from paraph.scanning.select import select
+from paraph.store.scratch import JOBS
 from paraph.store.segments import Segment
 from paraph.store.store import Store
-from paraph.store.tables import VERDICTS
 from paraph.store.versions import ModelVersion
+from paraph.workspace.selection import Selection
+from paraph.workspace.signatures import signatures_of
 
 _BYTES_A_TASK = 64 << 20
 _MOST_SEGMENTS_A_TASK = 256
@@ -30,8 +32,8 @@ def extract_again(session: Session, version: ModelVersion) -> int:
 
 
 def _still_lost(store: Store, batch: Segment) -> int:
-    entries = [entry for entry in store.batch(VERDICTS, batch) if not entry.retry]
-    return sum(signature is None or signature.retry for signature in signatures_of(store, entries))
+    jobs = [job for job in store.batch(JOBS, batch) if not job.retry]
+    return sum(not rows or rows[0].retry for rows in signatures_of(store, jobs))
 
 
 def _verify(store: Store, segments: list[Segment]) -> dict[str, list[str]]:

@@ -1,22 +1,27 @@
 """What a workspace holds."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Unpack
+from typing import Any, Unpack
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
+from paraph.finding.signature import FINDER_VERSION
 from paraph.options import ClusterOptions
 from paraph.places import Location, Place
 from paraph.store.keys import spans
 from paraph.store.leases import is_held
-from paraph.store.log import FORMAT, Log
+from paraph.store.log import Log
+from paraph.store.rows import Table, latest
 from paraph.store.runs import RunRecord, new_run, run_records
 from paraph.store.segments import rows_in
-from paraph.store.store import Store, latest
+from paraph.store.store import Store
 from paraph.store.sweep import without_lease
-from paraph.store.tables import TABLES, VERDICTS
+from paraph.store.tables import REFERENCES, TABLES, USED, VERDICTS
 from paraph.store.versions import ModelVersion, Settings, version_in_use, versions
+from paraph.workspace.items import found_by_older_finder
 
 _ROWS_AT_ONCE = 1_000_000
 
@@ -41,6 +46,10 @@ class Status:
     #: Stored items, and their current verdicts.
     items: int
     verdicts: dict[str, int]
+    #: Today's finder, and the items and references in use whose signatures an older one found.
+    finder_version: int
+    items_to_refind: int
+    references_to_refind: int
     runs: list[RunRecord]
     tables: dict[str, Size]
     #: What is wrong with stored files. None unless they were verified.
@@ -55,10 +64,10 @@ def status(workspace: Location, *, verify: bool = False, **cluster: Unpack[Clust
     damage = _damage(place, cluster) if verify else None
     snapshot = store.snapshot
     current = version_in_use(snapshot)
-    verdicts = Counter[str]() if damage else _verdicts(store)
+    verdicts, items_to_refind = (Counter[str](), 0) if damage else _verdicts(store)
     return Status(
         workspace=place.url,
-        format=FORMAT,
+        format=snapshot.format,
         commits=snapshot.number,
         settings=Settings.of(snapshot) if "settings" in snapshot.facts else None,
         writers=current.writers if current else 0,
@@ -66,6 +75,9 @@ def status(workspace: Location, *, verify: bool = False, **cluster: Unpack[Clust
         model_versions=versions(snapshot),
         items=verdicts.total(),
         verdicts=dict(verdicts.most_common()),
+        finder_version=FINDER_VERSION,
+        items_to_refind=items_to_refind,
+        references_to_refind=0 if damage else _references_to_refind(store),
         runs=[
             replace(run, state="interrupted") if run.is_open and not is_held(place, run.name) else run
             for run in run_records(snapshot)
@@ -75,13 +87,29 @@ def status(workspace: Location, *, verify: bool = False, **cluster: Unpack[Clust
     )
 
 
-def _verdicts(store: Store) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    columns = ["verdict", "erased", *VERDICTS.identity, *VERDICTS.order]
-    for span in spans(rows_in(store.segments(VERDICTS)), _ROWS_AT_ONCE):
-        entries = latest(VERDICTS, store.read(VERDICTS, span, columns=columns))
-        counts.update(entries.filter(pc.invert(entries["erased"]))["verdict"].to_pylist())
-    return counts
+def _verdicts(store: Store) -> tuple[Counter[str], int]:
+    """The count of each current verdict, and of those that rest on an older finder."""
+    counts, older = Counter[str](), 0
+    for rows in _current(store, VERDICTS, ["verdict", "erased", "finder_version"]):
+        counts.update(rows.filter(pc.invert(rows["erased"]))["verdict"].to_pylist())
+        older += found_by_older_finder(rows).to_numpy().sum()
+    return counts, int(older)
+
+
+def _references_to_refind(store: Store) -> int:
+    return sum(
+        int(
+            (
+                (rows["outcome"].to_numpy() == USED) & (rows["finder_version"].to_numpy() < FINDER_VERSION)
+            ).sum()
+        )
+        for rows in _current(store, REFERENCES, ["outcome", "finder_version"])
+    )
+
+
+def _current(store: Store, table: Table[Any], columns: list[str]) -> Iterator[pa.Table]:
+    for span in spans(rows_in(store.segments(table)), _ROWS_AT_ONCE):
+        yield latest(table, store.read(table, span, columns=[*columns, *table.identity, *table.order]))
 
 
 def _damage(place: Place, cluster: ClusterOptions) -> list[str]:

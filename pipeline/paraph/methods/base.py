@@ -22,6 +22,13 @@ class Method(ABC):
     """
 
     name: ClassVar[str]
+    #: Raised when the same ink and vocabulary would give other features, a rescan's included. Features and
+    #: models are then made again from stored ink.
+    extractor_version: ClassVar[int] = 1
+    #: Raised when the same features would give other models or scores. Models are then made again.
+    scorer_version: ClassVar[int] = 1
+    #: Raised when tuned numbers change. `gather` stores them, so older models keep theirs.
+    weights_version: ClassVar[int] = 1
     #: The sample holds at most `most_writers`, and is filled up to `least_writers` with synthetic ones.
     most_writers: ClassVar[int] = 100
     least_writers: ClassVar[int] = 16

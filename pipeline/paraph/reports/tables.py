@@ -2,8 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import IO
 
 import pyarrow as pa
@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from paraph.archive.manifests.spreadsheets import column_name
+from paraph.places import Place
 
 #: Spreadsheets run a cell that starts with one of these, also after blanks.
 _FORMULA = r"^(\s*[=+\-@]|[\t\r\n])"
@@ -28,16 +29,25 @@ def with_extra_columns(results: pa.Table, extras: Sequence[str]) -> pa.Table:
     return table
 
 
-def write_tables(parts: Iterable[pa.Table], csv_file: IO[bytes], parquet_file: IO[bytes]) -> None:
-    """Stream one or more `parts`, which may be empty, into both files."""
-    parts = iter(parts)
-    first = next(parts)
-    _write_lines(csv_file, [_as_text(pa.array(first.column_names)).to_pylist()])
-    with pq.ParquetWriter(parquet_file, first.schema, compression="zstd") as parquet:
-        for part in chain([first], parts):
+@contextmanager
+def table_writer(folder: Place, name: str) -> Iterator[Callable[[pa.Table], None]]:
+    """Yields a function that adds a part to `name`.csv and .parquet. They need one, if only an empty one."""
+    with ExitStack() as stack:
+        text, binary = (
+            stack.enter_context((folder / f"{name}.{kind}").writer()) for kind in ("csv", "parquet")
+        )
+        parquet = None
+
+        def write(part: pa.Table) -> None:
+            nonlocal parquet
+            if parquet is None:
+                parquet = stack.enter_context(pq.ParquetWriter(binary, part.schema, compression="zstd"))
+                _write_lines(text, [_as_text(pa.array(part.column_names)).to_pylist()])
             parquet.write_table(part)
             for batch in part.to_batches(_ROWS_AT_ONCE):
-                _write_lines(csv_file, zip(*(_as_text(column).to_pylist() for column in batch), strict=True))
+                _write_lines(text, zip(*(_as_text(column).to_pylist() for column in batch), strict=True))
+
+        yield write
 
 
 def _as_text(column: pa.Array) -> pa.Array:

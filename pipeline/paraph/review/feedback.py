@@ -5,18 +5,32 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from paraph.archive.manifests.spelling import Spelling
-from paraph.enrolment.intake import write_changes
-from paraph.enrolment.references import CONFIRMED, MARKED_FORGED, MOST, ReferenceSet, reference_sets_of
+from paraph.enrolment.references import (
+    CONFIRMED,
+    MARKED_FORGED,
+    MOST,
+    ReferenceSet,
+    reference_sets_of,
+    write_changes,
+)
 from paraph.places import Place
 from paraph.review.decisions import decide
 from paraph.review.feedback_file import read_decisions
-from paraph.scanning.extract import signatures_of
 from paraph.store.keys import writer_key
 from paraph.store.segments import Segment
 from paraph.store.store import Store
-from paraph.store.tables import DECISIONS, REFERENCES, VERDICTS, Decision, Reference, Signature
+from paraph.store.tables import (
+    DECISIONS,
+    REFERENCES,
+    USED,
+    VERDICTS,
+    Decision,
+    Reference,
+    SignatureRow,
+    VerdictRow,
+)
 from paraph.workspace.decisions import GENUINE, forged_images
-from paraph.workspace.writers import USED
+from paraph.workspace.signatures import ink_columns, signature_at, signatures_of
 
 _SUPERSEDED = "superseded", "A later decision, or more recent confirmed items, took its place."
 
@@ -46,21 +60,19 @@ def take_feedback(store: Store, place: Place, spelling: Spelling, now: str) -> t
         if decision.decision == GENUINE and decision.image not in forged:
             confirmed[decision.writer].append(decision)
     holders = _holders(store, forged & {decision.image for decision in decided.new})
-    reference_sets = reference_sets_of(store, decided.writers | holders)
-    for writer, reference_set in reference_sets.items():
-        for reference in list(reference_set.used.values()):
+    sets = reference_sets_of(store, decided.writers | holders)
+    for writer, own in sets.items():
+        for reference in list(own.used.values()):
             if reference.image in forged:
-                reference_set.withdraw(reference.item, *MARKED_FORGED)
-        _confirm(store, reference_set, writer, confirmed[writer])
+                own.withdraw(reference.item, *MARKED_FORGED)
+        _confirm(store, own, writer, confirmed[writer])
 
-    outcomes = Counter(
-        row.outcome for reference_set in reference_sets.values() for row, _ in reference_set.changes.values()
-    )
+    outcomes = Counter(row.outcome for own in sets.values() for row, _ in own.changes.values())
     withdrawn = outcomes[MARKED_FORGED[0]] + outcomes[_SUPERSEDED[0]]
     result = Feedback(
         len(decided.new), decided.repeated, outcomes[USED], withdrawn, problems + decided.problems
     )
-    return result, written + write_changes(store, reference_sets.values())
+    return result, written + write_changes(store, sets.values())
 
 
 def _holders(store: Store, images: Collection[str]) -> set[str]:
@@ -71,31 +83,40 @@ def _holders(store: Store, images: Collection[str]) -> set[str]:
     return {writer for writer, image in zip(rows["writer"], rows["image"], strict=True) if image in images}
 
 
-def _confirm(store: Store, reference_set: ReferenceSet, writer: str, decisions: list[Decision]) -> None:
+def _confirm(store: Store, own: ReferenceSet, writer: str, decisions: list[Decision]) -> None:
     """Make the writer's most recent confirmed items their confirmed references."""
     images = {decision.item: decision.image for decision in decisions}
-    held = {item: row for item, row in reference_set.used.items() if row.origin == CONFIRMED}
-    entries = store.current(VERDICTS, {one.key for one in decisions if one.item not in reference_set.used})
-    sources = {entry.item: entry.source for entry in entries}
+    held = {item: row for item, row in own.used.items() if row.origin == CONFIRMED}
+    rows = store.current(VERDICTS, {one.key for one in decisions if one.item not in own.used})
+    sources = {row.item_id: row.item.source for row in rows}
+    taught = (_signed_by(writer, *pair) for pair in zip(rows, signatures_of(store, rows), strict=True))
     # An item whose image has changed since the decision is not what the analyst saw.
-    offers = [
-        one for one in signatures_of(store, entries) if one and one.content and one.image == images[one.item]
-    ]
+    offers = [one for one in taught if one and not one.problem and one.image == images[one.item]]
 
     chosen: set[str] = set()
-    standing: list[Signature | Reference] = [*offers, *(row for item, row in held.items() if item in images)]
+    standing: list[SignatureRow | Reference] = [
+        *offers,
+        *(row for item, row in held.items() if item in images),
+    ]
     for writing in sorted(standing, key=lambda writing: (writing.day, writing.item), reverse=True):
         if len(chosen) == MOST[CONFIRMED]:
             break
-        if isinstance(writing, Signature):
-            reference_set.add(_as_reference(writing, writer, sources[writing.item]), store.inks([writing])[0])
-        if writing.item in reference_set.used:
+        if isinstance(writing, SignatureRow):
+            own.add(_as_reference(writing, writer, sources[writing.item]), store.inks([writing])[0])
+        if writing.item in own.used:
             chosen.add(writing.item)
     for item in held.keys() - chosen:
-        reference_set.withdraw(item, *_SUPERSEDED)
+        own.withdraw(item, *_SUPERSEDED)
 
 
-def _as_reference(signature: Signature, writer: str, source: str) -> Reference:
+def _signed_by(writer: str, row: VerdictRow, signatures: list[SignatureRow]) -> SignatureRow | None:
+    """The signature that decided the item, unless that is another signatory's and one beside it is theirs."""
+    deciding, others = row.judgement.deciding, row.judgement.others
+    theirs = next((one for one in (deciding, *others) if one.signatory == writer), deciding)
+    return signature_at(theirs.found, signatures)
+
+
+def _as_reference(signature: SignatureRow, writer: str, source: str) -> Reference:
     return Reference(
         key=writer_key(writer),
         item=signature.item,
@@ -105,8 +126,6 @@ def _as_reference(signature: Signature, writer: str, source: str) -> Reference:
         outcome=USED,
         image=signature.image,
         document=signature.document,
-        content=signature.content,
-        sketch=signature.sketch,
-        found=signature.found,
         day=signature.day,
+        **ink_columns(signature),
     )

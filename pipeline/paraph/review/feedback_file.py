@@ -16,7 +16,7 @@ MOST_DECISIONS = 200_000
 
 @dataclass(frozen=True)
 class DecisionLine:
-    line: int
+    number: int
     item: str
     decision: str
     reviewer: str

@@ -2,19 +2,19 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import chain
 
 from paraph.archive.accounts import routing_key
 from paraph.archive.items import Item
 from paraph.runtime.session import Session
 from paraph.runtime.shuffle import Part, align
-from paraph.scanning.select import Selection, select
+from paraph.scanning.select import select
+from paraph.store.scratch import JOBS
 from paraph.store.store import Store
 from paraph.store.tables import VERDICTS
 from paraph.store.versions import Settings
 from paraph.verdicts import Verdict
 from paraph.workspace.mandates import Mandates
-from paraph.workspace.stamps import is_stamped
+from paraph.workspace.selection import Selection
 
 #: A counterfeiter copies a few of an account's cheques, and a stamp most of them.
 _LEAST_COPIES = 3
@@ -39,7 +39,7 @@ def likely_stamps(session: Session) -> list[LikelyStamp]:
 def _count(store: Store, part: Part) -> list[LikelyStamp]:
     rule = Settings.of(store.snapshot).accounts
     columns = ["writer", "account", "routing", "verdict"]
-    rows = store.read(VERDICTS, part.span, among=part.segments, columns=columns)
+    rows = store.read(JOBS, part.span, among=part.segments, columns=columns)
     fitting, copied = Counter[str](), Counter[str]()
     claimants = {}
     for _, writer, account, routing, verdict in zip(*rows.to_pydict().values(), strict=True):
@@ -52,5 +52,5 @@ def _count(store: Store, part: Part) -> list[LikelyStamp]:
     return [
         LikelyStamp(name, copied[name], fitting[name])
         for name in likely
-        if not is_stamped(store, chain(*mandates.claim(claimants[name]).signatories.values()))
+        if not any(one.uses_stamp for one in mandates.claim(claimants[name]).signatories.values())
     ]

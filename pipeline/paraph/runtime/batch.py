@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from paraph.options import ClusterOptions
+from paraph.options import Client, ClusterOptions
 from paraph.places import Location, Place
 from paraph.runtime.cluster import connect
 from paraph.runtime.session import Session
@@ -20,5 +20,12 @@ def reporting(workspace: Place, record: RunRecord, report: Location | None) -> R
 
 @contextmanager
 def session(workspace: Place, record: RunRecord, cluster: ClusterOptions) -> Iterator[Session]:
-    with connect(cluster) as client, running(workspace, record) as run:
+    with connect(cluster) as client, session_on(client, workspace, record) as work:
+        yield work
+
+
+@contextmanager
+def session_on(client: Client, workspace: Place, record: RunRecord) -> Iterator[Session]:
+    """For a verb that makes several runs on one cluster."""
+    with running(workspace, record) as run:
         yield Session(client, run)

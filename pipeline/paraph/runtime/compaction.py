@@ -7,9 +7,10 @@ from typing import Any
 
 from paraph.runtime.session import Session
 from paraph.runtime.shuffle import merge
+from paraph.store.rows import Table
 from paraph.store.runs import open_runs
 from paraph.store.segments import Segment, rows_in
-from paraph.store.tables import BASES, TABLES, Table
+from paraph.store.tables import BASES, TABLES
 
 #: A run's segments are merged with those of smaller runs only while it is at most this many times their size.
 #: So a row is rewritten a logarithmic number of times, and a nightly scan does not rewrite a back-scan.

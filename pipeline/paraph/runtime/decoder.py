@@ -5,17 +5,18 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import NamedTuple
 
 from paraph.archive.fetch import fetch
-from paraph.archive.items import Item
 from paraph.archive.limits import MEGABYTE
 from paraph.errors import ParaphError, Unreadable
-from paraph.examination import Examination, Search, examine
+from paraph.examination import Examination, examine, sha256
+from paraph.options import Search
 from paraph.runtime.tuning import tune_process
+from paraph.store.tables import ItemRow
 from paraph.types import Box
 
 _DECODE_SECONDS = 60
@@ -25,19 +26,19 @@ _IMAGES_AT_ONCE, _BYTES_AT_ONCE = 16, 8 * MEGABYTE
 _of_thread = threading.local()
 
 
-class _Request(NamedTuple):
+class _Image(NamedTuple):
     data: bytes | Unreadable
     page: int | None
     box: Box | None
     search: Search
 
 
-def examine_items(items: Sequence[Item], searches: Iterable[Search]) -> Iterator[Examination]:
+def examine_items(rows: Sequence[ItemRow]) -> Iterator[Examination]:
     """What is on each item's image, in order."""
-    group: list[_Request] = []
+    group: list[_Image] = []
     size = 0
-    for item, search, data in zip(items, searches, fetch(items), strict=True):
-        group.append(_Request(data, item.page, item.box, search))
+    for row, data in zip(rows, fetch([row.item for row in rows]), strict=True):
+        group.append(_Image(data, row.item.page, row.item.box, row.search))
         size += len(data) if isinstance(data, bytes) else 0
         if len(group) == _IMAGES_AT_ONCE or size >= _BYTES_AT_ONCE:
             yield from _examine_all(group)
@@ -62,22 +63,22 @@ class _Decoder:
             raise ParaphError(f"The decoder did not start: exit status {self.process.wait()}.") from None
 
 
-def _examine_all(requests: list[_Request]) -> list[Examination]:
+def _examine_all(requests: list[_Image]) -> list[Examination]:
     with suppress(_Died):
         return _ask_decoder(requests)
     # A second try alone finds the culprit, and clears an image that was only there at a bad moment.
     return list(map(_examine_alone, requests))
 
 
-def _examine_alone(request: _Request) -> Examination:
+def _examine_alone(request: _Image) -> Examination:
     try:
         return _ask_decoder([request])[0]
     except _Died as fault:
-        data = request.data if isinstance(request.data, bytes) else None
-        return Examination.unreadable(Unreadable(f"The image {fault} its decoder."), data)
+        digest = sha256(request.data) if isinstance(request.data, bytes) else None
+        return Examination.unreadable(Unreadable(f"The image {fault} its decoder."), digest)
 
 
-def _ask_decoder(requests: list[_Request]) -> list[Examination]:
+def _ask_decoder(requests: list[_Image]) -> list[Examination]:
     if not requests:
         return []
     decoder = _of_thread.decoder = getattr(_of_thread, "decoder", None) or _Decoder()
@@ -100,7 +101,7 @@ def _serve(pipe: Connection) -> None:
         pipe.send([_examine(request, seconds) for request in pipe.recv()])
 
 
-def _examine(request: _Request, seconds: int) -> Examination:
+def _examine(request: _Image, seconds: int) -> Examination:
     data, page, box, search = request
     if isinstance(data, Unreadable):
         return Examination.unreadable(data)
@@ -108,7 +109,8 @@ def _examine(request: _Request, seconds: int) -> Examination:
     try:
         return examine(data, page, box, search)
     except Exception as error:
-        return Examination.unreadable(Unreadable(f"The image could not be examined: {error!r}.", True), data)
+        cause = Unreadable(f"The image could not be examined: {error!r}.", passing=True)
+        return Examination.unreadable(cause, sha256(data))
     finally:
         signal.alarm(0)
 

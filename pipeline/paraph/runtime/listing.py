@@ -1,57 +1,24 @@
-"""The first stage: what the archive holds, as scratch segments."""
+"""Listing the parts of an archive side by side, into scratch segments."""
 
-import datetime
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from itertools import islice
-from operator import attrgetter
 
-import pyarrow as pa
-
-from paraph.archive.accounts import AccountRule
 from paraph.archive.items import Item, Notice, PassedOver
 from paraph.archive.listing import Source, list_items, share_out
-from paraph.errors import ParaphError
-from paraph.examination import Search
 from paraph.places import Place
 from paraph.runtime.session import Session
-from paraph.store.columns import to_columns, with_columns
-from paraph.store.keys import ALL_KEYS, digest, item_key, number
+from paraph.store.scratch import LISTED
 from paraph.store.segments import Segment
 from paraph.store.store import Store
-from paraph.store.tables import VERDICTS, Entry
-from paraph.store.versions import Settings
-from paraph.workspace.mandates import claim_key
 
 _MOST_NOTICES = 20
-_all_that_is_said = attrgetter(*(field.name for field in fields(Item)))
 
-#: Turns some listed items into rows, keyed as the next stage needs them.
-Shaper = Callable[[Store, list[Item], Search], pa.Table]
-
-
-@dataclass(frozen=True)
-class Limits:
-    """Which part of an archive a back-scan takes. An item without a date is never left out for it."""
-
-    since: datetime.date | None = None
-    until: datetime.date | None = None
-    #: Per cent. The same items each time, and a larger sample holds a smaller one.
-    sample: float | None = None
-
-    def __post_init__(self) -> None:
-        if self.sample is not None and not 0 < self.sample <= 100:
-            raise ParaphError(f"The sample is a percentage above 0 and at most 100, not {self.sample:g}.")
-        if self.since and self.until and self.since > self.until:
-            raise ParaphError(f"No date is both since {self.since} and until {self.until}.")
-
-    def excludes(self, item: Item) -> str | None:
-        if item.date and not (self.since or item.date) <= item.date <= (self.until or item.date):
-            return "outside the dates"
-        if self.sample and number("sample", item.item) >= len(ALL_KEYS) * self.sample / 100:
-            return "outside the sample"
-        return None
+#: Writes some listed items as the scratch rows that the next stage needs.
+RowWriter = Callable[[Store, list[Item]], list[Segment]]
+#: Why an item is left out, or None.
+Filter = Callable[[Item], str | None]
 
 
 @dataclass
@@ -66,11 +33,15 @@ class Listing:
 
 
 def list_archive(
-    session: Session, archive: Place, sources: Sequence[Source], search: Search, limits: Limits, shape: Shaper
+    session: Session,
+    archive: Place,
+    sources: Sequence[Source],
+    write: RowWriter,
+    excludes: Filter | None = None,
 ) -> Listing:
     groups = share_out(sources, session.threads if session.workers_see(archive) else 1)
     whole = Listing()
-    for part in session.near(archive, "list-archive", _list, groups, search, limits, shape):
+    for part in session.near(archive, "list-archive", _list, groups, write, excludes):
         whole.segments += part.segments
         whole.passed_over += part.passed_over
         whole.notices += part.notices
@@ -80,26 +51,7 @@ def list_archive(
     return whole
 
 
-def as_entries(store: Store, items: list[Item], search: Search) -> pa.Table:
-    """Keyed by item."""
-    rule: AccountRule = Settings.of(store.snapshot).accounts
-    claims: dict[tuple[str | None, str | None], int] = {}
-    for item in items:
-        if (item.writer, item.account) not in claims:
-            claims[item.writer, item.account] = claim_key(item, rule)
-    where = digest(search.layout, *map(float, search.region or ()))
-    return with_columns(
-        Entry,
-        to_columns(Item, items),
-        layout=search.layout,
-        region=search.region and tuple(search.region),
-        key=[item_key(item.item) for item in items],
-        claim=[claims[item.writer, item.account] for item in items],
-        fingerprint=[digest(where, *_all_that_is_said(item)) for item in items],
-    )
-
-
-def _list(store: Store, sources: Sequence[Source], search: Search, limits: Limits, shape: Shaper) -> Listing:
+def _list(store: Store, sources: Sequence[Source], write: RowWriter, excludes: Filter | None) -> Listing:
     listing = Listing()
 
     def wanted() -> Iterator[Item]:
@@ -109,12 +61,12 @@ def _list(store: Store, sources: Sequence[Source], search: Search, limits: Limit
                     listing.notices.append(listed.text)
                 elif isinstance(listed, PassedOver):
                     listing.passed_over[listed.reason] += 1
-                elif reason := limits.excludes(listed):
+                elif excludes and (reason := excludes(listed)):
                     listing.passed_over[reason] += 1
                 else:
                     yield listed
 
     items = wanted()
-    while some := list(islice(items, VERDICTS.full)):
-        listing.segments += store.write(VERDICTS, shape(store, some, search), scratch=True)
+    while some := list(islice(items, LISTED.full)):
+        listing.segments += write(store, some)
     return listing

@@ -10,9 +10,10 @@ import pyarrow as pa
 
 from paraph.runtime.session import Session
 from paraph.store.keys import ALL_KEYS, spans
+from paraph.store.rows import Table
+from paraph.store.scratch import table_of
 from paraph.store.segments import Segment, rows_in
 from paraph.store.store import ARRAYS, Store
-from paraph.store.tables import TABLES, Table
 
 #: One pass cuts a segment into at most this many. Two passes make a thousand parts, three make 32,000.
 _FAN_OUT = 32
@@ -76,7 +77,7 @@ def copy_rows(
     """Write rows that were read from `sources` again, with their arrays if they have any."""
     like, addresses = sources[0], zip(rows["segment"].to_pylist(), rows["position"].to_pylist(), strict=True)
     records = store.records_at(list(addresses), sources) if ARRAYS in like.checksums else None
-    return store.write(TABLES[like.table], rows, records, tag=like.tag, scratch=scratch)
+    return store.write(table_of(like), rows, records, tag=like.tag, scratch=scratch)
 
 
 def _spread(session: Session, segments: Sequence[Segment], width: int) -> list[Segment]:
@@ -90,13 +91,13 @@ def _spread(session: Session, segments: Sequence[Segment], width: int) -> list[S
                 narrow.append(segment)
             else:
                 wide[segment.first_key // coarse].append(segment)
-        work = [pack for near in wide.values() for pack in packs(near, TABLES[near[0].table].full)]
+        work = [pack for near in wide.values() for pack in packs(near, table_of(near[0]).full)]
         segments, coarse = narrow + session.segments("spread-rows", _split, work, fine), fine
     return list(segments)
 
 
 def _sorted(store: Store, segments: Sequence[Segment], span: range = ALL_KEYS) -> pa.Table:
-    return store.read(TABLES[segments[0].table], span, among=segments).sort_by("key")
+    return store.read(table_of(segments[0]), span, among=segments).sort_by("key")
 
 
 def _split(store: Store, segments: list[Segment], width: int) -> list[Segment]:

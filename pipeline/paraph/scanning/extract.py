@@ -1,58 +1,41 @@
 """The costly stage: from images in the archive to ink and features in the store."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from paraph.archive.items import Item
-from paraph.examination import Examination, Search
+from paraph.examination import Examination
+from paraph.finding.signature import FINDER_VERSION
 from paraph.runtime.decoder import examine_items
 from paraph.runtime.session import Session
 from paraph.runtime.shuffle import batches
-from paraph.scanning.judge import signature_row
-from paraph.store.columns import to_rows
 from paraph.store.inks import ink_arrays
-from paraph.store.keys import digest
 from paraph.store.runs import run_records
+from paraph.store.scratch import JOBS, Job
 from paraph.store.segments import Segment, rows_in
-from paraph.store.store import Store, latest
-from paraph.store.tables import FEATURES, SIGNATURES, VERDICTS, Entry, Signature
+from paraph.store.store import Store
+from paraph.store.tables import SIGNATURES, InkRow, SignatureRow
 from paraph.store.versions import ModelVersion, Settings
+from paraph.types import Arrays
+from paraph.verdicts import Verdict
 from paraph.workspace.basis import load_basis
-from paraph.workspace.features import feature_row
+from paraph.workspace.features import write_features
+from paraph.workspace.items import claim_digest
+from paraph.workspace.signatures import signature_rows, stored_signatures
 
 #: A signature's `problem` where its item was erased and has come back with the same image and claim.
 ERASED = "erased"
 _LEAST_BATCH = 8
 
 
-def extract(session: Session, entries: list[Segment], version: ModelVersion) -> list[Segment]:
-    """Store the signatures of scratch entries that are keyed by claim. Returns the entries in batches."""
-    work = batches(session, VERDICTS, entries, session.share(rows_in(entries), _LEAST_BATCH, SIGNATURES.full))
-    session.commit_each("extract-signatures", _extract, work, version, _scan_began(session), unit="items")
-    return work
+def extract(
+    session: Session, jobs: list[Segment], version: ModelVersion, refind: bool = False
+) -> list[Segment]:
+    """Store the signatures that are not stored yet or, with `refind`, are an older finder's.
 
-
-def claim_digest(item: Item) -> str:
-    """Of what makes an item another cheque, where its file's time or place does not."""
-    return digest(
-        item.page, item.box, item.writer, item.account, item.routing, item.serial, item.amount, item.date
+    Returns the jobs in batches.
+    """
+    work = batches(session, JOBS, jobs, session.share(rows_in(jobs), _LEAST_BATCH, SIGNATURES.full))
+    session.commit_each(
+        "extract-signatures", _extract, work, version, _scan_began(session), refind, unit="items"
     )
-
-
-def stored_signatures(store: Store, claims: set[int], items: Sequence[str]) -> list[Signature]:
-    """What was found on these items, now or when they had other content."""
-    rows = store.read(SIGNATURES, claims)
-    rows = rows.filter(pc.is_in(rows["item"], pa.array(items, pa.string())))
-    return to_rows(Signature, latest(SIGNATURES, rows))
-
-
-def signatures_of(store: Store, entries: Sequence[Entry]) -> list[Signature | None]:
-    rows = stored_signatures(store, {entry.claim for entry in entries}, [entry.item for entry in entries])
-    stored = {(row.item, row.fingerprint): row for row in rows}
-    return [stored.get((entry.item, entry.fingerprint)) for entry in entries]
+    return work
 
 
 def _scan_began(session: Session) -> str:
@@ -67,29 +50,38 @@ def _scan_began(session: Session) -> str:
     return began
 
 
-def _extract(store: Store, batch: Segment, version: ModelVersion, scan: str) -> list[Segment]:
-    entries = store.batch(VERDICTS, batch)
-    known = stored_signatures(store, {entry.claim for entry in entries}, [entry.item for entry in entries])
-    done = {(row.item, row.fingerprint) for row in known if not row.retry}
-    first_seen = {(row.item, row.image): row.scan for row in known}
-    entries = [entry for entry in entries if not entry.stamp or (entry.item, entry.fingerprint) not in done]
+def _extract(store: Store, batch: Segment, version: ModelVersion, scan: str, refind: bool) -> list[Segment]:
+    jobs = store.batch(JOBS, batch)
+    stored = {name: rows[0] for name, rows in stored_signatures(store, jobs).items()}
+    first_seen = {(row.item, row.image): row.scan for row in stored.values()}
 
+    def finder_of(job: Job) -> int | None:
+        """The version that found what is stored of the item's present image, if anything is."""
+        row = stored.get((job.item_id, job.fingerprint))
+        return row.finder_version if row and job.item.file_version and not row.retry else None
+
+    jobs = [job for job in jobs if (finder := finder_of(job)) is None or (refind and finder < FINDER_VERSION)]
     basis, rule = load_basis(store, version, ("vocabulary",)), Settings.of(store.snapshot).accounts
-    rows, inks, features = [], [], []
-    searches = (Search(entry.layout, entry.region) for entry in entries)
-    for entry, seen in zip(entries, examine_items(entries, searches), strict=True):
-        if (
-            entry.erased
-            and entry.gist == claim_digest(entry)
-            and seen.image_sha256 in (entry.image_sha256, None)
-        ):
+    rows: list[SignatureRow] = []
+    inks: list[Arrays] = []
+    features: list[tuple[InkRow, list[Arrays]]] = []
+    for job, seen in zip(jobs, examine_items(jobs), strict=True):
+        if seen.problem == Verdict.UNREADABLE and finder_of(job) is not None:
+            continue  # an older finder's ink is better than none
+        if _is_erased(job, seen):
             seen = Examination(problem=ERASED, retry=seen.retry)
-        row = signature_row(entry, seen, first_seen.get((entry.item, seen.image), entry.scan or scan), rule)
-        rows.append(replace(row, revision=store.snapshot.number))
-        inks.append(ink_arrays(seen.ink))
-        if seen.ink:
-            features.append(basis.method.extract(basis.vocabulary, seen.ink))
-    described = [feature_row(row) for row in rows if row.content]
-    return store.write(SIGNATURES, rows, inks) + store.write(
-        FEATURES, described, features, tag=version.recipe
-    )
+        first = first_seen.get((job.item_id, seen.image), job.scan or scan)
+        own = signature_rows(job, seen, first, rule, store.snapshot.number)
+        rows += own
+        inks += [ink_arrays(one.ink) for one in seen.signatures] or [{}]
+        if not seen.problem:
+            features += [
+                (row, [basis.extract(one.ink)]) for row, one in zip(own, seen.signatures, strict=True)
+            ]
+    return store.write(SIGNATURES, rows, inks) + write_features(store, basis, features)
+
+
+def _is_erased(job: Job, seen: Examination) -> bool:
+    previous = job.previous
+    is_same_image = seen.image_sha256 in (previous.image_sha256, None)
+    return bool(previous.erased) and is_same_image and previous.digest == claim_digest(job.item)

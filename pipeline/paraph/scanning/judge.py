@@ -1,139 +1,156 @@
-"""The verdict: the first that applies."""
+"""Gathering the evidence on some items, for the checks to weigh. Batches and `verify` share this."""
 
-import datetime
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
 
-from paraph.archive.accounts import AccountRule
 from paraph.checks.budget import band_for, bands
-from paraph.examination import Examination
+from paraph.checks.case import Case, Claim, Copy, Judgement, ScoredSignature
+from paraph.checks.copy import suspects
+from paraph.checks.precedence import judgement_of
 from paraph.finding.signature import Ink
+from paraph.store.keys import digest, item_key, number
+from paraph.store.scratch import Job
 from paraph.store.store import Store
-from paraph.store.tables import Entry, Signature
+from paraph.store.tables import SignatureRow, VerdictRow
 from paraph.store.versions import ModelVersion, Settings
 from paraph.types import Arrays
-from paraph.verdicts import Band, Verdict
-from paraph.workspace.basis import load_basis
-from paraph.workspace.history import History
-from paraph.workspace.mandates import Claim, Mandates, cheque_digest
-from paraph.workspace.stamps import is_stamped
+from paraph.workspace.basis import Basis, load_basis
+from paraph.workspace.history import CopySearch, History
+from paraph.workspace.items import claim_digest
+from paraph.workspace.mandates import Mandates
 from paraph.workspace.writers import Enrolled, enrolled
 
 
 @dataclass(frozen=True)
-class Case:
-    entry: Entry
-    signature: Signature
-    #: None where no signature was found.
-    features: Arrays | None
-    #: The ink is needed only for the rare item that resembles an earlier one.
-    ink: Callable[[], Ink | None]
+class Questioned:
+    """An item with what was found on it."""
+
+    job: Job
+    #: At least one row.
+    signatures: Sequence[SignatureRow]
+    #: Of each signature, or of none where the image has a problem.
+    features: Sequence[Arrays]
+    #: Ink is needed only for the rare signature that resembles an earlier one.
+    ink_of: Callable[[SignatureRow], Ink]
 
 
-def signature_row(entry: Entry, seen: Examination, scan: str, rule: AccountRule) -> Signature:
-    return Signature(
-        key=entry.claim,
-        item=entry.item,
-        fingerprint=entry.fingerprint,
-        scan=scan,
-        day=entry.date or datetime.datetime.fromisoformat(scan).date(),
-        document=cheque_digest(entry, rule, dated=True),
-        image=seen.image,
-        image_sha256=seen.image_sha256,
-        content=seen.content,
-        sketch=seen.sketch,
-        found=seen.found,
-        from_cheque=bool(seen.ink and seen.ink.from_cheque),
-        problem=seen.problem,
-        detail=seen.detail,
-        retry=seen.retry,
-    )
-
-
-def judge(store: Store, version: ModelVersion, budget: Mapping[str, float], cases: Sequence[Case]) -> None:
-    """Write each case's verdict into its entry."""
-    rule = Settings.of(store.snapshot).accounts
-    mandates = Mandates(store, rule, (case.entry for case in cases))
-    claims = [mandates.claim(case.entry) for case in cases]
-    writers = enrolled(store, version, {writer for claim in claims for writer in claim.signatories})
-    every_band = bands(budget, load_basis(store, version).calibration)
-
-    fitting = []
-    for case, claim, fits in zip(cases, claims, _fits(store, version, cases, claims, writers), strict=True):
-        entry = case.entry
-        entry.method, entry.model_version = version.method, version.number
-        _weigh(entry, case.signature, claim, fits, band_for(entry.amount, every_band))
-        if entry.verdict in (Verdict.MATCH, Verdict.MISMATCH):
-            entry.detail = _likeness(entry, writers[str(entry.signatory)])
-        terms = claim.signatories.get(entry.signatory or "", [])
-        if entry.verdict == Verdict.MATCH and (breach := mandates.breach(entry, str(entry.signatory), terms)):
-            entry.verdict, entry.detail = Verdict.OUTSIDE_MANDATE, breach
-        if entry.verdict in (Verdict.MATCH, Verdict.OUTSIDE_MANDATE) and not is_stamped(store, terms):
-            fitting.append(case)
-        else:
-            entry.copy_of, entry.searched = None, ""
-
-    signers = {str(case.entry.signatory) for case in fitting}
-    history = History(store, {writer: mandates.claims_of(writer) for writer in signers})
-    for case in fitting:
-        history.seek_original(case.entry, case.signature, case.ink)
-        if original := case.entry.copy_of:
-            case.entry.verdict = Verdict.COPIED
-            case.entry.detail = f"This is the same writing as on {original}. No one signs twice alike."
-
-
-def _weigh(
-    entry: Entry, signature: Signature, claim: Claim, fits: list[tuple[float, str]], band: Band
-) -> None:
-    """The verdict as far as the image and its scores decide it."""
-    entry.image_sha256, entry.found, entry.retry = signature.image_sha256, signature.found, signature.retry
-    entry.day, entry.scan = signature.day, signature.scan
-    entry.budget, entry.signatories = band.budget, len(fits)
-    entry.score = entry.threshold = entry.signatory = None
-    if signature.problem:
-        entry.verdict, entry.detail = signature.problem, signature.detail
-        entry.signatory = next(iter(claim.signatories)) if len(claim.signatories) == 1 else None
-    elif fits:
-        (entry.score, entry.signatory), entry.threshold = max(fits), band.threshold
-        entry.verdict = Verdict.MATCH if entry.score > band.threshold else Verdict.MISMATCH
-    else:
-        lacking = (
-            f"Model version {entry.model_version} has no model of writer {' or '.join(claim.signatories)}."
-        )
-        entry.verdict, entry.detail = Verdict.UNKNOWN_WRITER, claim.refusal or lacking
-
-
-def _fits(
+def judge(
     store: Store,
     version: ModelVersion,
-    cases: Sequence[Case],
+    budget: Mapping[str, float],
+    items: Sequence[Questioned],
+    *,
+    afresh: bool = False,
+) -> list[VerdictRow]:
+    """Unless `afresh`, a verdict that says nothing new keeps the number under which it was reported."""
+    mandates = Mandates(store, Settings.of(store.snapshot).accounts, (one.job.item for one in items))
+    cases = _cases(store, version, budget, items, [mandates.claim(one.job.item) for one in items])
+    writers = {str(signature.signatory) for case in cases for signature in suspects(case)}
+    history = History(store, {writer: mandates.claims_of(writer) for writer in writers})
+    rows = []
+    for questioned, case in zip(items, cases, strict=True):
+        searched, copy = _seek_copy(history, questioned, suspects(case))
+        judgement = judgement_of(replace(case, copy=copy) if copy else case)
+        rows.append(_verdict_row(questioned, judgement, searched, version, store.run, afresh))
+    return rows
+
+
+def _cases(
+    store: Store,
+    version: ModelVersion,
+    budget: Mapping[str, float],
+    items: Sequence[Questioned],
     claims: Sequence[Claim],
-    writers: dict[str, Enrolled],
-) -> list[list[tuple[float, str]]]:
-    """Each case's score under each of its signatories. A writer's cases are scored together."""
-    groups = defaultdict(list)
-    for index, (case, claim) in enumerate(zip(cases, claims, strict=True)):
-        signatories = [writer for writer in claim.signatories if writer in writers]
-        for writer in signatories if case.features is not None else ():
-            groups[writer, len(signatories)].append(index)
+) -> list[Case]:
     basis = load_basis(store, version)
-    fits: list[list[tuple[float, str]]] = [[] for _ in cases]
-    for (writer, rivals), indices in groups.items():
-        features = [cases[index].features or {} for index in indices]
-        from_cheque = [cases[index].signature.from_cheque for index in indices]
-        for index, score in zip(
-            indices, writers[writer].scores(basis, features, from_cheque, rivals), strict=True
+    every_band = bands(budget, basis.calibration)
+    writers = enrolled(store, version, {writer for claim in claims for writer in claim.signatories})
+    signatories = [[writers[name] for name in claim.signatories if name in writers] for claim in claims]
+    return [
+        Case(
+            item=one.job.item,
+            problem=one.signatures[0].problem,
+            remark=one.signatures[0].detail,
+            signatures=scored,
+            claim=claim,
+            references={writer.row.writer: writer.row.references for writer in own},
+            model_version=version.number,
+            band=band_for(one.job.item.amount, every_band),
+        )
+        for one, claim, own, scored in zip(
+            items, claims, signatories, _scored(basis, items, signatories), strict=True
+        )
+    ]
+
+
+def _scored(
+    basis: Basis, items: Sequence[Questioned], signatories: Sequence[Sequence[Enrolled]]
+) -> Iterator[tuple[ScoredSignature, ...]]:
+    """Each item's signatures, the best fit first. All that one writer may have signed are scored together."""
+    groups = defaultdict(list)
+    for position, (one, own) in enumerate(zip(items, signatories, strict=True)):
+        for writer, index in product(own, range(len(one.features))):
+            groups[writer.row.writer, len(own)].append((position, index))
+    models = {writer.row.writer: writer for own in signatories for writer in own}
+    fits = defaultdict(list)
+    for (name, rivals), places in groups.items():
+        features = [items[position].features[index] for position, index in places]
+        from_cheque = [items[position].signatures[index].from_cheque for position, index in places]
+        for place, score in zip(
+            places, models[name].scores(basis, features, from_cheque, rivals), strict=True
         ):
-            fits[index].append((score, writer))
-    return fits
+            fits[place].append((score, name))
+    for position, one in enumerate(items):
+        scored = []
+        for index, row in enumerate(one.signatures):
+            best, signatory = max(fits[position, index], default=(None, None))
+            scored += [ScoredSignature(row.found, row.confidence, signatory, best)] if row.content else []
+        yield tuple(sorted(scored, key=lambda signature: -(signature.score or 0)))
 
 
-def _likeness(entry: Entry, writer: Enrolled) -> str:
-    count = writer.row.references
-    theirs = f"the {f'{count} references' if count > 1 else 'one reference'} of {writer.row.writer}"
-    if entry.verdict == Verdict.MATCH:
-        return f"The signature is like {theirs}."
-    if entry.signatories > 1:
-        return f"The signature fits none of {entry.signatories} signatories. It is nearest to {theirs}."
-    return f"The signature is not like enough to {theirs}."
+def _seek_copy(
+    history: History, questioned: Questioned, sought: Sequence[ScoredSignature]
+) -> tuple[str, Copy | None]:
+    """A digest of what was searched, and the first of the `sought` signatures that has an original."""
+    previous, rows = questioned.job.previous, {row.found: row for row in questioned.signatures}
+    last = CopySearch(previous.searched or "", previous.copy_of, previous.found)
+    search = history.search(
+        [(str(one.signatory), rows[one.found]) for one in sought], questioned.ink_of, last
+    )
+    copies = (Copy(one, search.copy_of) for one in sought if search.copy_of and one.found == search.found)
+    return search.searched, next(copies, None)
+
+
+def _verdict_row(
+    questioned: Questioned, judgement: Judgement, searched: str, version: ModelVersion, run: str, afresh: bool
+) -> VerdictRow:
+    job, page, previous = questioned.job, questioned.signatures[0], questioned.job.previous
+    said = digest(page.image_sha256, claim_digest(job.item), judgement.verdict)
+    is_news = afresh or said != previous.digest
+    # Overlapping scans arrive at the same number, so only one of them reports the item.
+    new_id = number(job.item_id, previous.verdict_id, said, version.number, judgement.budget)
+    return VerdictRow(
+        key=item_key(job.item_id),
+        revision=job.revision,
+        item=job.item,
+        search=job.search,
+        claim=job.claim,
+        fingerprint=job.fingerprint,
+        listed=job.listed,
+        day=page.day,
+        scan=page.scan,
+        image_sha256=page.image_sha256,
+        retry=page.retry,
+        judgement=judgement,
+        searched=searched,
+        digest=said,
+        verdict_id=new_id if is_news else previous.verdict_id or 0,
+        previous_verdict=(previous.verdict or None) if is_news else previous.previous_verdict,
+        previous_score=previous.score if is_news else previous.previous_score,
+        method=version.method,
+        model_version=version.number,
+        code=replace(version.code, finder_version=page.finder_version),
+        run=run,
+    )

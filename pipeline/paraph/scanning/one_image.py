@@ -3,7 +3,7 @@
 import datetime
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 
 from paraph.archive.fetch import fetch
@@ -11,19 +11,22 @@ from paraph.archive.images.decode import decode
 from paraph.archive.items import Item
 from paraph.checks.budget import Budget, band_for, bands, by_amount
 from paraph.errors import ParaphError, Unreadable
-from paraph.examination import Examination, Search, examine
+from paraph.examination import Examination, examine
+from paraph.options import Search
 from paraph.places import Location, Place
-from paraph.scanning.judge import Case, judge, signature_row
+from paraph.scanning.judge import Questioned, judge
 from paraph.store.columns import to_columns, to_rows
+from paraph.store.scratch import Job
 from paraph.store.store import Store
 from paraph.store.sweep import without_lease
-from paraph.store.tables import Entry
+from paraph.store.tables import VerdictRow
 from paraph.store.versions import Settings, version
 from paraph.types import Box
 from paraph.verdicts import Result
 from paraph.workspace.basis import load_basis
 from paraph.workspace.ranking import Candidate, gallery, recognised
 from paraph.workspace.results import as_results
+from paraph.workspace.signatures import signature_rows
 
 
 @dataclass(frozen=True)
@@ -59,21 +62,22 @@ def verify(
         raise ParaphError("Say whose signature it claims to be: give a writer or an account.")
     if amount is not None and not amount >= 0:
         raise ParaphError(f"An amount is at least 0, not {amount}.")
-    store, search = Store.open(Place.of(workspace)), Search(layout, region)
+    store, search = Store.open(Place.of(workspace)), Search.of(layout, region)
     models, settings = version(store.snapshot, model_version), Settings.of(store.snapshot)
-    entry = replace(_entry(image, page, box), writer=writer, account=account, routing=routing)
-    entry.serial, entry.date = serial, date
-    entry.amount = None if amount is None else Decimal(f"{amount:.2f}")
-    data, seen = _look(entry, search)
+    basis, cents = load_basis(store, models), None if amount is None else Decimal(f"{amount:.2f}")
+    item = _item(image, page, box)._replace(
+        writer=writer, account=account, routing=routing, serial=serial, amount=cents, date=date
+    )
+    data, seen = _look(item, search)
     if explain and seen.image:
-        _explain(data, entry, search, Place.of(explain))
+        _explain(data, item, search, Place.of(explain))
 
-    basis, ink = load_basis(store, models), seen.ink
-    now = datetime.datetime.now(datetime.UTC).isoformat()
-    features = basis.method.extract(basis.vocabulary, ink) if ink else None
-    case = Case(entry, signature_row(entry, seen, now, settings.accounts), features, lambda: ink)
-    judge(store, models, by_amount(budget, settings.budget), [case])
-    return to_rows(Result, as_results(to_columns(Entry, [entry])))[0]
+    job, inks = Job(item=item, search=search), [one.ink for one in seen.signatures]
+    rows = signature_rows(job, seen, datetime.datetime.now(datetime.UTC).isoformat(), settings.accounts)
+    features = [] if seen.problem else list(map(basis.extract, inks))
+    questioned = Questioned(job, rows, features, lambda row: inks[row.index])
+    verdicts = judge(store, models, by_amount(budget, settings.budget), [questioned])
+    return to_rows(Result, as_results(to_columns(VerdictRow, verdicts)))[0]
 
 
 @without_lease
@@ -93,19 +97,20 @@ def identify(
     models = version(store.snapshot, model_version)
     basis = load_basis(store, models)
     threshold = band_for(Decimal(0), bands(Settings.of(store.snapshot).budget, basis.calibration)).threshold
-    _, seen = _look(_entry(image, page, box), Search(layout, region))
-    if seen.ink is None:
+    _, seen = _look(_item(image, page, box), Search.of(layout, region))
+    if seen.problem:
         return Identification(None, [], threshold, seen.detail)
-    features = basis.method.extract(basis.vocabulary, seen.ink)
-    (candidates,) = gallery(store, models).rank([features], [seen.ink.from_cheque])
+    signatures = [(basis.extract(one.ink), one.ink.from_cheque) for one in seen.signatures]
+    (candidates,) = gallery(store, models).rank([signatures])
     writer = recognised(basis.method, candidates, threshold)
-    detail = f"The signature is like writer {writer}'s." if writer else "No one writer fits the signature."
+    nobody = seen.detail or "No one writer fits the signature."
+    detail = f"The signature is like writer {writer}'s." if writer else nobody
     return Identification(writer, candidates[:top], threshold, detail)
 
 
-def _entry(image: Location, page: int | None, box: Sequence[int] | None) -> Entry:
+def _item(image: Location, page: int | None, box: Sequence[int] | None) -> Item:
     source = Place.of(image).url
-    return Entry(item=source, source=source, page=page, box=Box(*box) if box else None)
+    return Item(item=source, source=source, page=page, box=Box(*box) if box else None)
 
 
 def _look(item: Item, search: Search) -> tuple[bytes, Examination]:

@@ -1,22 +1,26 @@
 """Judging stored signatures. Scans and re-scorings share this stage."""
 
 import math
-from collections.abc import Mapping
-from functools import cache, partial
+from collections.abc import Mapping, Sequence
+from itertools import chain, islice
 
-from paraph.finding.signature import Ink
+import pyarrow as pa
+
 from paraph.runtime.session import Session
 from paraph.runtime.shuffle import merge
-from paraph.scanning.extract import ERASED, claim_digest, signatures_of
-from paraph.scanning.judge import Case, judge
-from paraph.store.keys import digest, item_key, number
+from paraph.scanning.extract import ERASED
+from paraph.scanning.judge import Questioned, judge
+from paraph.store.columns import to_columns
+from paraph.store.scratch import JOBS, Job
 from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
-from paraph.store.tables import VERDICTS, Entry, Signature
+from paraph.store.tables import VERDICTS, SignatureRow, VerdictRow
 from paraph.store.versions import ModelVersion
 from paraph.verdicts import Verdict
 from paraph.workspace.basis import load_basis
 from paraph.workspace.features import features_of
+from paraph.workspace.items import tombstones
+from paraph.workspace.signatures import signatures_of
 
 _LEAST_BATCH, _MOST_BATCH = 128, 2048
 _LOST = "Its stored signature was lost. The next scan reads it from the archive again."
@@ -37,9 +41,9 @@ def score(
     return merge(session, VERDICTS, judged)
 
 
-def batch_size(session: Session, entries: list[Segment]) -> int:
+def batch_size(session: Session, jobs: list[Segment]) -> int:
     """Judging is quick, and each task first waits on a dozen reads. So tasks are few."""
-    return session.share(rows_in(entries), _LEAST_BATCH, _MOST_BATCH, turns=1)
+    return session.share(rows_in(jobs), _LEAST_BATCH, _MOST_BATCH, turns=1)
 
 
 def in_tasks(session: Session, batches: list[Segment]) -> list[list[Segment]]:
@@ -48,61 +52,32 @@ def in_tasks(session: Session, batches: list[Segment]) -> list[list[Segment]]:
     return [batches[n * len(batches) // tasks : (n + 1) * len(batches) // tasks] for n in range(tasks)]
 
 
-def erased(entry: Entry) -> Entry:
-    """Just enough of an entry to know the item again."""
-    return Entry(
-        key=item_key(entry.item),
-        item=entry.item,
-        source="",
-        fingerprint=entry.fingerprint,
-        image_sha256=entry.image_sha256,
-        gist=claim_digest(entry),
-        listed=entry.listed,
-        revision=entry.revision,
-        run=entry.run,
-        erased=True,
-    )
-
-
-def cases_of(store: Store, version: ModelVersion, entries: list[Entry]) -> tuple[list[Case], list[Segment]]:
-    """What is stored of each entry, and the segments of any features that had to be made."""
-    signatures = [
-        found or _lost(entry) for entry, found in zip(entries, signatures_of(store, entries), strict=True)
+def load_questioned(
+    store: Store, version: ModelVersion, jobs: Sequence[Job]
+) -> tuple[list[Questioned], list[Segment]]:
+    """What is stored of each job's item, and the segments of any features that had to be made."""
+    found = [rows or [_lost(job)] for job, rows in zip(jobs, signatures_of(store, jobs), strict=True)]
+    usable = [[row for row in rows if not row.problem] for rows in found]
+    views, new_features = features_of(store, load_basis(store, version), list(chain(*usable)))
+    features = chain(*views)
+    items = [
+        Questioned(job, rows, list(islice(features, len(scored))), lambda row: store.inks([row])[0])
+        for job, rows, scored in zip(jobs, found, usable, strict=True)
     ]
-    inked = [signature for signature in signatures if signature.content]
-    views, new_features = features_of(store, load_basis(store, version), inked)
-    features = {signature.content: view for signature, (view,) in zip(inked, views, strict=True)}
-    cases = [
-        Case(entry, signature, features.get(signature.content), cache(partial(_ink, store, signature)))
-        for entry, signature in zip(entries, signatures, strict=True)
-    ]
-    return cases, new_features
+    return items, new_features
 
 
 def _judge(
     store: Store, batches: list[Segment], version: ModelVersion, budget: Mapping[str, float], afresh: bool
 ) -> list[Segment]:
-    every, new_features = cases_of(store, version, store.batch(VERDICTS, *batches))
-    rows = [erased(case.entry) for case in every if case.signature.problem == ERASED]
-    cases = [case for case in every if case.signature.problem != ERASED]
-    before = [(case.entry.verdict, case.entry.score) for case in cases]
-    judge(store, version, budget, cases)
-    for case, (verdict, earlier_score) in zip(cases, before, strict=True):
-        entry = case.entry
-        entry.key, entry.run, entry.erased = item_key(entry.item), store.run, False
-        gist = digest(entry.image_sha256, claim_digest(entry), entry.verdict)
-        if afresh or gist != entry.gist:
-            # Overlapping scans arrive at the same number, so only one of them reports the item.
-            entry.verdict_id = number(entry.item, entry.verdict_id, gist, version.number, entry.budget)
-            entry.gist = gist
-            entry.previous_verdict, entry.previous_score = verdict or None, earlier_score
-        rows.append(entry)
+    every, new_features = load_questioned(store, version, store.batch(JOBS, *batches))
+    items = [one for one in every if one.signatures[0].problem != ERASED]
+    rows = to_columns(VerdictRow, judge(store, version, budget, items, afresh=afresh))
+    if erased := [one.job for one in every if one.signatures[0].problem == ERASED]:
+        images = [job.previous.image_sha256 for job in erased]
+        rows = pa.concat_tables([rows, tombstones(erased, images, [store.run] * len(erased))])
     return new_features + store.write(VERDICTS, rows, scratch=True)
 
 
-def _lost(entry: Entry) -> Signature:
-    return Signature(item=entry.item, day=entry.day, problem=Verdict.UNREADABLE, detail=_LOST, retry=True)
-
-
-def _ink(store: Store, signature: Signature) -> Ink:
-    return store.inks([signature])[0]
+def _lost(job: Job) -> SignatureRow:
+    return SignatureRow(item=job.item_id, day=job.day, problem=Verdict.UNREADABLE, detail=_LOST, retry=True)

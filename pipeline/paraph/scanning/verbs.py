@@ -1,7 +1,8 @@
 """The verbs that write a report of verdicts."""
 
 import datetime
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any, Unpack
 
@@ -10,24 +11,25 @@ from paraph.archive.manifests.spelling import Spelling
 from paraph.checks.budget import Budget, by_amount
 from paraph.enrolment.train import update_models
 from paraph.errors import ParaphError
-from paraph.examination import Search
 from paraph.methods.registry import make_method
-from paraph.options import ClusterOptions
+from paraph.options import Client, ClusterOptions, Search
 from paraph.places import Location, Place
 from paraph.reports.summary import Summary
-from paraph.runtime.batch import reporting, session
+from paraph.runtime.batch import reporting, session, session_on
 from paraph.runtime.cluster import connect
-from paraph.runtime.listing import Limits, as_entries, list_archive
+from paraph.runtime.session import Session
 from paraph.runtime.shuffle import batches
 from paraph.scanning.changes import find_changes
 from paraph.scanning.extract import extract
+from paraph.scanning.listing import Scope, list_scope
 from paraph.scanning.report.reporter import Reporter
 from paraph.scanning.score import batch_size, score
-from paraph.scanning.select import Selection, select
-from paraph.store.runs import new_run
+from paraph.scanning.select import select
+from paraph.store.runs import RunRecord, new_run
+from paraph.store.scratch import JOBS
 from paraph.store.store import Store
-from paraph.store.tables import VERDICTS
 from paraph.store.versions import Settings, version
+from paraph.workspace.selection import Selection
 
 
 def scan(
@@ -41,6 +43,7 @@ def scan(
     since: datetime.date | None = None,
     until: datetime.date | None = None,
     sample: float | None = None,
+    refind: bool = False,
     layout: str = "auto",
     region: Sequence[float] | None = None,
     date_order: str | None = None,
@@ -48,26 +51,30 @@ def scan(
     encoding: str = "utf-8-sig",
     **cluster: Unpack[ClusterOptions],
 ) -> Summary:
-    """Judge the archive's new or changed items, and report the verdicts that no finished report holds."""
+    """Judge the archive's new or changed items, and report the verdicts that no finished report holds.
+
+    With `refind`, the items whose signatures an older finder found are read and judged again too.
+    """
     place, source = Place.of(workspace), Place.of(archive)
-    search, limits = Search(layout, region), Limits(since, until, sample)
+    search, scope = Search.of(layout, region), Scope(since, until, sample)
     spelling = Spelling(date_order, decimal_mark, encoding)
     percentages = _checked(place, budget, capacity)
     sources = find_sources(source, spelling)
-    with session(place, reporting(place, new_run("scan", "shared", source), report), cluster) as work:
+    record = reporting(place, new_run("scan", "shared", source), report)
+    with _scoring(place, record, cluster) as work:
         models = version(work.store.snapshot)
-        listing = list_archive(work, source, sources, search, limits, as_entries)
+        listing = list_scope(work, source, sources, search, scope)
         if not listing.segments:
             emptiness = f"{source} holds no items. {listing.describe_passed_over()}".strip()
             # An empty folder is how a share that is not mounted, or a delivery that is late, looks.
-            if limits == Limits() and source.fs.isdir(source.path):
+            if scope == Scope() and source.fs.isdir(source.path):
                 raise ParaphError(emptiness)
             listing.notices.append(emptiness)
-        extracted = extract(work, find_changes(work, listing.segments, models.number), models)
+        extracted = extract(work, find_changes(work, listing.segments, models.number, refind), models, refind)
         work.run.commit(score(work, extracted, models, percentages, afresh=False))
 
         reporter = Reporter(work, models, percentages, capacity, page=not tables_only)
-        reporter.summary.settings |= asdict(search) | asdict(limits) | asdict(spelling)
+        reporter.summary.settings |= asdict(search) | asdict(scope) | asdict(spelling) | {"refind": refind}
         reporter.summary.passed_over = dict(listing.passed_over)
         reporter.summary.warnings = listing.notices
         return reporter.unreported(listing.segments)
@@ -102,13 +109,15 @@ def rescore(
 
     with connect(cluster) as client:
         if other:
-            with session(place, new_run("train", "models"), {"client": client}) as work:
+            with session_on(client, place, new_run("train", "models")) as work:
                 trained = update_models(work, other, current=False).version
                 model_version = trained.number if trained else None
-        with session(place, record, {"client": client}) as work:
+        elif model_version is None:
+            _update_outdated_models(client, place)
+        with session_on(client, place, record) as work:
             models = version(work.store.snapshot, model_version)
-            entries = select(work, selection)
-            batched = batches(work, VERDICTS, entries, batch_size(work, entries))
+            jobs = select(work, selection)
+            batched = batches(work, JOBS, jobs, batch_size(work, jobs))
             verdicts = score(work, batched, models, percentages, afresh=True)
             reporter = Reporter(work, models, percentages, capacity, page=not tables_only)
             return reporter.rescored(selection, verdicts)
@@ -136,6 +145,21 @@ def report(
     with session(place, reporting(place, new_run("report", "shared"), report), cluster) as work:
         reporter = Reporter(work, version(work.store.snapshot), percentages, capacity, page=not tables_only)
         return reporter.selected(selection)
+
+
+def _update_outdated_models(client: Client, workspace: Place) -> None:
+    """Models that today's code cannot score with are made again from stored ink."""
+    if version(Store.open(workspace).snapshot).is_outdated:
+        with session_on(client, workspace, new_run("refit", "models")) as work:
+            update_models(work, Settings.of(work.store.snapshot).make_method())
+
+
+@contextmanager
+def _scoring(workspace: Place, record: RunRecord, cluster: ClusterOptions) -> Iterator[Session]:
+    with connect(cluster) as client:
+        _update_outdated_models(client, workspace)
+        with session_on(client, workspace, record) as work:
+            yield work
 
 
 def _checked(

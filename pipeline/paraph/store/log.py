@@ -14,11 +14,11 @@ from xxhash import xxh3_128_digest
 
 from paraph.errors import Damaged, ParaphError
 from paraph.places import Place
+from paraph.store import format1
 from paraph.store.columns import schema_of
 from paraph.store.keys import digest
-from paraph.store.segments import Catalogue, Segment
+from paraph.store.segments import FORMAT, Catalogue, Segment
 
-FORMAT = 1
 _COMMITS_A_CHECKPOINT = 16
 _CHECKSUM_BYTES = 16
 #: Commits are asked for side by side, at first so few that an unchanged log costs little.
@@ -45,6 +45,8 @@ class Snapshot:
     commit_id: str = ""
     segments: Catalogue = field(default_factory=Catalogue)
     facts: dict[str, Any] = field(default_factory=dict)
+    #: That of the last commit.
+    format: int = FORMAT
 
     def all(self, kind: str) -> dict[str, Any]:
         """The facts named `kind/...`, by the rest of their name."""
@@ -62,7 +64,7 @@ class Snapshot:
         )
         facts = self.facts | {name: fact for commit in commits for name, fact in commit["facts"].items()}
         facts = {name: fact for name, fact in facts.items() if fact is not None}
-        return Snapshot(commits[-1]["number"], commits[-1]["id"], segments, facts)
+        return Snapshot(commits[-1]["number"], commits[-1]["id"], segments, facts, commits[-1]["format"])
 
 
 @dataclass(frozen=True)
@@ -129,8 +131,11 @@ class Log:
             return Snapshot()
         file = pq.ParquetFile(pa.BufferReader(parquet))
         commit = self._unsealed(file.metadata.metadata[b"commit"], self._checkpoint)
-        columns = file.read(use_threads=False).cast(schema_of(Segment)).combine_chunks()
-        return Snapshot(segments=Catalogue(columns)).after(commit)
+        columns = file.read(use_threads=False)
+        if commit["format"] == 1:
+            commit["add"] = format1.upgraded_segments(columns.to_pylist())
+            return Snapshot().after(commit)
+        return Snapshot(segments=Catalogue(columns.cast(schema_of(Segment)).combine_chunks())).after(commit)
 
     @property
     def _checkpoint(self) -> Place:
@@ -150,12 +155,12 @@ class Log:
         if f'"{digest(body)}"' != checksum:
             raise Damaged(f"{place} is damaged.", "Restore it from a backup.")
         commit: Commit = json.loads(body)
-        if commit["format"] != FORMAT:
+        if commit["format"] > FORMAT:
             raise ParaphError(
-                f"{self.workspace} is in format {commit['format']}, and this paraph reads format {FORMAT}. "
-                "Upgrade paraph."
+                f"{self.workspace} is in format {commit['format']}, "
+                f"and this paraph reads up to format {FORMAT}. Upgrade paraph."
             )
-        return commit
+        return format1.upgraded_commit(commit) if commit["format"] == 1 else commit
 
 
 def _sealed(number: int, commit_id: str, change: Change) -> bytes:

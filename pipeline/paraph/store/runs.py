@@ -14,7 +14,7 @@ from paraph.errors import ParaphError
 from paraph.places import Place
 from paraph.store.leases import is_held, lease, release
 from paraph.store.log import Change, Log, Snapshot
-from paraph.store.segments import SCRATCH, Segment
+from paraph.store.segments import FORMAT, SCRATCH, Segment
 from paraph.store.store import Store
 
 #: `shared` runs overlap freely. `models` runs take turns among themselves. A `sole` run overlaps no other.
@@ -38,7 +38,7 @@ class RunRecord:
     archive: str | None = None
     report: str | None = None
     #: While `reporting`: the segments that count only if the report's summary gets written.
-    pledged: list[str] = field(default_factory=list)
+    pending: list[str] = field(default_factory=list)
 
     @property
     def is_open(self) -> bool:
@@ -86,24 +86,24 @@ class Run:
             self._commit(lambda _: Change(add, drop, facts or {}))
 
     def await_reports(self) -> int:
-        """Wait until no other report is half finished, and return how many have been pledged so far."""
+        """Wait until no other report is half finished, and return how many have been committed so far."""
         self._wait_for(lambda other: other.state == "reporting")
         return int(self._snapshot.facts.get("reports", 0))
 
-    def finish_report(self, summary: bytes, pledged: Sequence[Segment], reports_seen: int | None) -> None:
-        """Write the summary and commit `pledged`: after a crash, either both count or neither does.
+    def finish_report(self, summary: bytes, pending: Sequence[Segment], reports_seen: int | None) -> None:
+        """Write the summary and commit `pending`: after a crash, either both count or neither does.
 
-        Raises `Overtaken` if another report was pledged since `await_reports` gave `reports_seen`.
+        Raises `Overtaken` if another report was committed since `await_reports` gave `reports_seen`.
         """
 
-        def pledge(snapshot: Snapshot) -> Change:
+        def prepare(snapshot: Snapshot) -> Change:
             reports = snapshot.facts.get("reports", 0)
             if reports_seen not in (None, reports):
                 raise Overtaken
-            fact = self.record.fact(state="reporting", pledged=[segment.name for segment in pledged])
-            return Change(pledged, (), fact | {"reports": reports + 1})
+            fact = self.record.fact(state="reporting", pending=[segment.name for segment in pending])
+            return Change(pending, (), fact | {"reports": reports + 1})
 
-        self._commit(pledge)
+        self._commit(prepare)
         place = Place(str(self.record.report)) / SUMMARY
         if not place.create(summary) and place.read() != summary:
             raise ParaphError(f"Another run has finished a report at {self.record.report}.")
@@ -120,6 +120,7 @@ class Run:
             self.record = replace(self.record, began=snapshot.number + 1)
             return Change(facts=self.record.fact())
 
+        self._migrate()
         while True:
             self._wait_for(self.record.excludes)
             with suppress(Overtaken):
@@ -127,19 +128,42 @@ class Run:
                 return
 
     def end(self, name: str, finished: bool) -> None:
-        """Close this run, or one that died. A report that lacks its summary loses what it pledged."""
+        """Close this run, or one that died. A report that lacks its summary loses its pending segments."""
 
         def close(snapshot: Snapshot) -> Change:
             run = RunRecord(**snapshot.facts[f"run/{name}"])
             if not run.is_open:
                 raise Overtaken
             if finished or (run.state == "reporting" and _has_summary(run)):
-                return Change(facts=run.fact(state="finished", pledged=[]))
-            return Change(drop=run.pledged, facts=run.fact(state="interrupted", pledged=[]))
+                return Change(facts=run.fact(state="finished", pending=[]))
+            return Change(drop=run.pending, facts=run.fact(state="interrupted", pending=[]))
 
         (self.workspace / f"{SCRATCH}/{name}").delete()
         with suppress(Overtaken):
             self._snapshot = self._log.commit(self._snapshot, close)
+
+    def _migrate(self) -> None:
+        """Older segments are read as they are, so one commit in today's format is the whole migration."""
+
+        def upgrade(snapshot: Snapshot) -> Change:
+            if snapshot is not self._snapshot:
+                raise Overtaken
+            return Change()
+
+        self._snapshot = self._log.latest()
+        if self._snapshot.format < FORMAT:
+            notice = "Migrating %s from format %d to format %d, which earlier releases cannot open."
+            logger.warning(notice, self.workspace, self._snapshot.format, FORMAT)
+        announced = None
+        while self._snapshot.format < FORMAT:
+            # A run of the earlier release could not read on after the commit.
+            living = (run.name for run in open_runs(self._snapshot) if is_held(self.workspace, run.name))
+            if blocker := next(living, None):
+                announced = _pause(blocker, announced)
+            else:
+                with suppress(Overtaken):
+                    self._log.save_checkpoint(self._log.commit(self._snapshot, upgrade))
+            self._snapshot = self._log.latest(self._snapshot)
 
     def _commit(self, decide: Callable[[Snapshot], Change]) -> None:
         def fenced(snapshot: Snapshot) -> Change:
@@ -166,9 +190,14 @@ class Run:
             blocker = next((other.name for other in living if blocks(other)), None)
             if blocker is None:
                 return
-            if blocker != announced:
-                logger.info("Waiting for run %s to end.", announced := blocker)
-            time.sleep(_POLL_SECONDS)
+            announced = _pause(blocker, announced)
+
+
+def _pause(blocker: str, announced: str | None) -> str:
+    if blocker != announced:
+        logger.info("Waiting for run %s to end.", blocker)
+    time.sleep(_POLL_SECONDS)
+    return blocker
 
 
 def new_run(command: str, access: Access, archive: Place | None = None) -> RunRecord:

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from paraph.store.columns import schema_of, to_columns, to_rows
 from paraph.store.keys import ALL_KEYS, Where, digest
 
+#: The format that is written. All earlier ones are read.
+FORMAT = 2
 SEGMENTS, SCRATCH = "segments", "scratch"
 _AT_ONCE = 4096
 
@@ -30,6 +32,7 @@ class Segment:
     size: int
     #: By suffix.
     checksums: dict[str, str]
+    format: int = FORMAT
 
     @property
     def run(self) -> str:

@@ -18,13 +18,15 @@ from cachetools import LRUCache
 from paraph.errors import Damaged, ParaphError
 from paraph.finding.signature import Ink
 from paraph.places import Place
+from paraph.store import format1
 from paraph.store.arrays import pack, unpack
-from paraph.store.columns import schema_of, to_columns, to_rows
+from paraph.store.columns import constant_column, default_of, to_columns, to_rows
 from paraph.store.inks import ink_of
 from paraph.store.keys import ALL_KEYS, Where
 from paraph.store.log import Log, Snapshot
+from paraph.store.rows import AnyRow, Row, Table, latest
 from paraph.store.segments import SCRATCH, SEGMENTS, Segment, may_hold
-from paraph.store.tables import AnyRow, Row, Table, Writing
+from paraph.store.tables import BASES, TABLES, InkRow
 from paraph.types import Arrays
 
 ROWS, ARRAYS = ".parquet", ".zarr.zip"
@@ -83,7 +85,7 @@ class Store:
             first, last = np.array([(s.first_key, s.last_key) for s in among], np.int64).reshape(-1, 2).T
             segments = list(compress(among, may_hold(first, last, where)))
         wanted = pa.array(sorted(where), pa.int64()) if isinstance(where, set) else None
-        names = list(dict.fromkeys(["key", *(columns or schema_of(table.row).names)]))
+        names = list(dict.fromkeys(["key", *(columns or table.schema.names)]))
 
         def part(segment: Segment) -> pa.Table:
             if isinstance(where, range):
@@ -94,7 +96,7 @@ class Store:
             return rows.filter(pc.is_in(rows["key"], wanted))
 
         parts = self.place.side_by_side(part, segments)
-        return pa.concat_tables(parts) if parts else schema_of(table.row).empty_table().select(names)
+        return pa.concat_tables(parts) if parts else table.schema.empty_table().select(names)
 
     def current(self, table: Table[AnyRow], where: Where = ALL_KEYS, tag: str | None = None) -> list[AnyRow]:
         """The rows with these keys that nothing supersedes."""
@@ -119,12 +121,15 @@ class Store:
             zipped = _remembered(
                 self.place / (name + ARRAYS), lambda: memoryview(self.fetch(segments[name], ARRAYS))
             )
-            return dict(zip(positions[name], unpack(zipped.obj, positions[name]), strict=True))
+            records = unpack(zipped.obj, positions[name])
+            if (segments[name].format, segments[name].table) == (1, BASES.name):
+                records = list(map(format1.upgraded_basis, records))
+            return dict(zip(positions[name], records, strict=True))
 
         found = dict(zip(positions, self.place.side_by_side(part, list(positions)), strict=True))
         return [found[name][position] for name, position in addresses]
 
-    def inks(self, rows: Sequence[Writing]) -> list[Ink]:
+    def inks(self, rows: Sequence[InkRow]) -> list[Ink]:
         return [ink_of(record) for record in self.records(rows)]
 
     def write(
@@ -148,7 +153,7 @@ class Store:
         files = {ROWS: parquet.getvalue().to_pybytes()}
         if records is not None:
             files[ARRAYS] = pack([records[index] for index in order])
-        folder = SCRATCH if scratch else f"{SEGMENTS}/{table.name}"
+        folder = SCRATCH if scratch or table.name not in TABLES else f"{SEGMENTS}/{table.name}"
         name = f"{folder}/{self.run}/{uuid.uuid4().hex[:16]}"
         self.place.side_by_side(
             lambda suffix: (self.place / (name + suffix)).write(files[suffix]), list(files)
@@ -169,26 +174,22 @@ class Store:
         return data
 
     def _rows(self, segment: Segment, table: Table[Any], names: Sequence[str] | None = None) -> pa.Table:
-        schema = schema_of(table.row)
-        names = names or schema.names
+        """The columns as they are declared today, whatever the segment was written with."""
+        names = names or table.schema.names
+        renamed, constants = (format1.COLUMNS, format1.CONSTANTS) if segment.format == 1 else ({}, {})
         file = pq.ParquetFile(pa.BufferReader(self.fetch(segment, ROWS)))
-        rows = file.read([name for name in names if name not in _UNSTORED], use_threads=False)
-        rows = rows.append_column("segment", pa.repeat(segment.name, segment.rows))
-        return rows.append_column("position", pa.array(np.arange(segment.rows))).select(names)
+        stored = file.read([renamed.get(name, name) for name in names], use_threads=False)
+        columns = dict(zip(stored.column_names, stored.columns, strict=True))
+        columns["position"] = pa.array(np.arange(segment.rows))
+        constants = constants | {"segment": segment.name}
 
+        def column(name: str) -> Any:
+            if (found := columns.get(renamed.get(name, name))) is not None:
+                return found
+            value = constants.get(name, default_of(table.row, name))
+            return constant_column(table.row, name, value, segment.rows)
 
-def latest(table: Table[Any], rows: pa.Table) -> pa.Table:
-    """Those of `rows` that no other supersedes, in order of key."""
-    if len(rows) < 2:
-        return rows
-    identity = ("key", *table.identity)
-    order = pc.sort_indices(rows, [(name, "ascending") for name in (*identity, *table.order)])
-    last = np.zeros(len(rows), bool)
-    last[-1] = True
-    for name in identity:
-        column = rows[name].take(order)
-        last[:-1] |= pc.not_equal(column[:-1], column[1:]).to_numpy()
-    return rows.take(order.filter(last))
+        return pa.table(list(map(column, names)), names)
 
 
 def _remembered(name: Place, load: Callable[[], Any]) -> Any:

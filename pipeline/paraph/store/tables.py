@@ -1,71 +1,92 @@
-"""Every table of the workspace, declared once. Rows are never changed: a later one supersedes an earlier."""
+"""Every table of the workspace, declared once. A new column needs a default, which older rows read as."""
 
 import datetime
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from paraph.archive.items import Item
+from paraph.checks.case import Judgement
+from paraph.options import Search
+from paraph.store.rows import Row, Table
 from paraph.types import Box
 
-
-@dataclass(kw_only=True)
-class Row:
-    #: What the table is sorted and shared out by.
-    key: int = 0
-    #: The last commit that the row's author had seen: a clock that all machines agree on.
-    revision: int = 0
-    #: Where the row was read, which is also where its arrays lie. These two are not stored.
-    segment: str = ""
-    position: int = 0
+#: The outcome of a reference that is in use.
+USED = "used"
 
 
-@dataclass(kw_only=True)
-class Entry(Item, Row):
-    """An item with a verdict. Keyed by item; earlier verdicts stay as history."""
+@dataclass(frozen=True)
+class CodeVersions:
+    """The versions of the code that made something."""
 
-    #: The key of the claimed writer or account, under which the item's signature and features lie.
+    finder_version: int = 0
+    extractor_version: int = 0
+    scorer_version: int = 0
+    weights_version: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemRow(Row):
+    """An item as a run listed it. Keyed by item."""
+
+    item: Item
+    #: Kept so that a repair looks in the same place.
+    search: Search = field(default_factory=Search)
+    #: The key of the claimed writer or account, under which the item's signatures and features lie.
     claim: int = 0
-    #: What the user said of the page's layout, kept so that a repair finds the same signature.
-    layout: str = "auto"
-    region: list[float] | None = None
-    #: Of all that the listing said, so that any change shows.
+    #: Of the item and the search, so that any change shows.
     fingerprint: str = ""
     #: The revision at which the listing said so. A re-scoring of older content never outranks it.
     listed: int = 0
-    #: The item's date or, without one, that of its first scan.
+
+    @property
+    def item_id(self) -> str:
+        return self.item.item
+
+
+@dataclass(frozen=True, kw_only=True)
+class VerdictRow(ItemRow):
+    """An item with its verdict. Keyed by item; earlier verdicts stay as history."""
+
+    #: The item's date or, without one, that of its first scan; and when that scan began.
     day: datetime.date | None = None
-    #: When that scan began.
     scan: str = ""
     image_sha256: str | None = None
-    found: Box | None = None
-
-    verdict: str = ""
-    #: A digest of image, claim and verdict. While that stays, so does the number that reports know it by.
-    gist: str = ""
-    verdict_id: int = 0
-    detail: str = ""
-    score: float | None = None
-    threshold: float | None = None
-    signatory: str | None = None
-    signatories: int = 0
-    copy_of: str | None = None
-    #: A digest of the writings among which `copy_of` was sought. While they stay, it is not sought again.
-    searched: str = ""
-    previous_verdict: str | None = None
-    previous_score: float | None = None
     #: The item could not be read for a reason that may pass.
     retry: bool = False
-    #: All but the identifier and digests were removed. The row remains so that scans leave the item alone.
-    erased: bool = False
+
+    judgement: Judgement = field(default_factory=Judgement)
+    #: A digest of the ink among which a copy's original was sought. While that stays, it is not sought again.
+    searched: str = ""
+    #: Of image, claim and verdict. While it stays, so does the number that reports know the verdict by.
+    digest: str = ""
+    verdict_id: int = 0
+    previous_verdict: str | None = None
+    previous_score: float | None = None
+
     method: str = ""
     model_version: int = 0
-    budget: float | None = None
+    code: CodeVersions = CodeVersions()
     run: str = ""
+    #: The row is a `Tombstone`, and its other columns are blank.
+    erased: bool = False
 
 
-@dataclass(kw_only=True)
-class Writing(Row):
+@dataclass(frozen=True, kw_only=True)
+class Tombstone(Row):
+    """What is left of a removed item among the verdicts, so that scans leave it alone. Keyed by item."""
+
+    item: str
+    fingerprint: str
+    image_sha256: str | None
+    #: Of the claim alone.
+    digest: str
+    listed: int
+    run: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class InkRow(Row):
     """What is known of a signature on a document. Its arrays are the ink."""
 
     item: str
@@ -75,16 +96,22 @@ class Writing(Row):
     document: str = ""
     content: str = ""
     sketch: bytes = b""
+    #: The signature's box, and how sure the finder is of it.
     found: Box | None = None
+    confidence: float | None = None
+    finder_version: int = 0
     day: datetime.date | None = None
-    #: Why there is no ink, or why it is not used.
+    #: Why there is no ink, why it is not used, or what the finder doubts.
     detail: str = ""
 
 
-@dataclass(kw_only=True)
-class Signature(Writing):
-    """What was found on a scanned item. Keyed by claim."""
+@dataclass(frozen=True, kw_only=True)
+class SignatureRow(InkRow):
+    """One signature on a scanned item. An item without any has one row without ink. Keyed by claim."""
 
+    #: This row's place among the item's, from 0 and the most confident first, and how many those are.
+    index: int = 0
+    count: int = 1
     #: When the scan that first saw it began.
     scan: str = ""
     image_sha256: str | None = None
@@ -94,8 +121,8 @@ class Signature(Writing):
     retry: bool = False
 
 
-@dataclass(kw_only=True)
-class Reference(Writing):
+@dataclass(frozen=True, kw_only=True)
+class Reference(InkRow):
     """A specimen that was offered for a writer. Keyed by writer."""
 
     writer: str
@@ -108,8 +135,8 @@ class Reference(Writing):
     cheque: str = ""
 
 
-@dataclass(kw_only=True)
-class Features(Row):
+@dataclass(frozen=True, kw_only=True)
+class FeatureRow(Row):
     """Its arrays are one signature's features. Keyed as the ink is, and tagged with their recipe."""
 
     content: str
@@ -117,9 +144,11 @@ class Features(Row):
     variant: int = 0
     item: str = ""
     day: datetime.date | None = None
+    finder_version: int = 0
+    extractor_version: int = 0
 
 
-@dataclass(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Model(Row):
     """Its arrays are one writer's model. Keyed by writer, and tagged with its basis."""
 
@@ -131,21 +160,23 @@ class Model(Row):
     #: How many of them it learnt from. With none, the writer is not enrolled.
     references: int = 0
     #: The `content` of those left out as being in another hand.
-    strays: list[str] = field(default_factory=list)
+    strays: tuple[str, ...] = ()
     #: A float16 unit vector by which `identify` shortlists writers.
     outline: bytes = b""
+    #: The finder is the oldest that found one of the references.
+    code: CodeVersions = CodeVersions()
 
 
-@dataclass(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class BasisPart(Row):
     """Its arrays are a `vocabulary`, `cohort` or `calibration`. Tagged with the basis that they make up."""
 
     part: str
     #: The real writers of the sample, in the cohort's order. Synthetic ones follow them.
-    seats: list[str] = field(default_factory=list)
+    writers: tuple[str, ...] = ()
 
 
-@dataclass(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Mandate(Row):
     """A writer's right to sign on an account. Stored twice: keyed by account, and by writer."""
 
@@ -161,7 +192,7 @@ class Mandate(Row):
     withdrawn: bool = False
 
 
-@dataclass(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Reported(Row):
     """A report shows this item or writer. Keyed by it."""
 
@@ -170,7 +201,7 @@ class Reported(Row):
     verdict_id: int = 0
 
 
-@dataclass(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Decision(Row):
     """An analyst's word on an item. Keyed by item."""
 
@@ -184,28 +215,14 @@ class Decision(Row):
     image: str = ""
 
 
-AnyRow = TypeVar("AnyRow", bound=Row)
-
-
-@dataclass(frozen=True)
-class Table(Generic[AnyRow]):
-    name: str
-    row: type[AnyRow]
-    #: The rows that one task handles at ease, and that compaction aims at.
-    full: int
-    #: Of the rows that agree in these columns, the last by `order` is the current one.
-    identity: tuple[str, ...]
-    order: tuple[str, ...] = ("revision",)
-
-
-VERDICTS = Table("verdicts", Entry, 50_000, ("item",), ("listed", "revision", "run"))
-SIGNATURES = Table("signatures", Signature, 512, ("item", "fingerprint"))
+VERDICTS = Table("verdicts", VerdictRow, 50_000, ("item",), ("listed", "revision", "run"))
+SIGNATURES = Table("signatures", SignatureRow, 512, ("item", "fingerprint", "index"))
 REFERENCES = Table("references", Reference, 512, ("writer", "item"))
-FEATURES = Table("features", Features, 1024, ("content", "variant", "item"))
+FEATURES = Table("features", FeatureRow, 1024, ("content", "variant", "item"))
 MODELS = Table("models", Model, 32, ("writer",), ("version", "revision"))
 BASES = Table("bases", BasisPart, 1, ("part",))
 MANDATES = Table("mandates", Mandate, 8192, ("account", "routing", "writer", "implied"))
-REPORTED = Table("marks", Reported, 200_000, ("run", "verdict_id"))
+REPORTED = Table("reported", Reported, 200_000, ("run", "verdict_id"))
 DECISIONS = Table("decisions", Decision, 50_000, ("item",), ("time", "revision", "position"))
 
 TABLES: dict[str, Table[Any]] = {

@@ -1,12 +1,13 @@
 """Model versions, and the settings that a workspace remembers."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from paraph.archive.accounts import AccountRule
 from paraph.errors import ParaphError
 from paraph.methods.registry import make_method
 from paraph.store.log import Snapshot
+from paraph.store.tables import CodeVersions
 from paraph.verdicts import DEFAULT_BUDGET
 
 if TYPE_CHECKING:  # `status` need not wait for the compiler to load
@@ -27,21 +28,41 @@ class ModelVersion:
     recipe: str
     #: How many real writers the basis was fitted on, and how many are enrolled.
     sampled: int
+    #: What made the basis. The finder is the oldest that found one of its references.
+    code: CodeVersions
     writers: int = 0
     run: str = ""
+
+    @classmethod
+    def of(cls, fact: dict[str, Any]) -> "ModelVersion":
+        return replace(cls(**fact), code=CodeVersions(**fact["code"]))
 
     def fact(self) -> dict[str, Any]:
         return {f"version/{self.number}": asdict(self)}
 
+    def make_method(self) -> "Method":
+        return make_method(self.method, self.parameters)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Its features or models are not those of today's code. Other weights are no bar: it has its own."""
+        method, code = self.make_method(), self.code
+        return (code.extractor_version, code.scorer_version) != (
+            method.extractor_version,
+            method.scorer_version,
+        )
+
 
 def versions(snapshot: Snapshot) -> list[ModelVersion]:
-    return sorted((ModelVersion(**fact) for fact in snapshot.all("version").values()), key=lambda v: v.number)
+    return sorted(
+        (ModelVersion.of(fact) for fact in snapshot.all("version").values()), key=lambda v: v.number
+    )
 
 
 def version_in_use(snapshot: Snapshot) -> ModelVersion | None:
     """The one that scans use, unless no writer is enrolled."""
     fact = snapshot.facts.get(f"version/{snapshot.facts.get('current')}")
-    return ModelVersion(**fact) if fact else None
+    return ModelVersion.of(fact) if fact else None
 
 
 def version(snapshot: Snapshot, number: int | None = None) -> ModelVersion:
@@ -51,7 +72,7 @@ def version(snapshot: Snapshot, number: int | None = None) -> ModelVersion:
             return in_use
         raise ParaphError(_NO_WRITER)
     if fact := snapshot.facts.get(f"version/{number}"):
-        return ModelVersion(**fact)
+        return ModelVersion.of(fact)
     known = ", ".join(str(known.number) for known in versions(snapshot))
     raise ParaphError(f"There is no model version {number}. This workspace has: {known}.")
 

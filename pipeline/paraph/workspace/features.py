@@ -1,58 +1,69 @@
 """Stored features where there are any, and new ones from stored ink where not."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from paraph.finding.signature import Ink
 from paraph.methods.calibration import make_specimen
 from paraph.store.segments import Segment
 from paraph.store.store import Store
-from paraph.store.tables import FEATURES, Features, Signature, Writing
+from paraph.store.tables import FEATURES, FeatureRow, InkRow, SignatureRow
 from paraph.types import Arrays
 from paraph.workspace.basis import Basis
 
 _INKS_AT_ONCE = 256
 
-InkSource = Callable[[Sequence[Writing]], list[Ink]]
-
-
-def feature_row(writing: Writing, variant: int = 0) -> Features:
-    day = writing.day if isinstance(writing, Signature) else None  # references do not expire with old items
-    return Features(key=writing.key, content=writing.content, variant=variant, item=writing.item, day=day)
+InkSource = Callable[[Sequence[InkRow]], list[Ink]]
 
 
 def features_of(
     store: Store,
     basis: Basis,
-    writings: Sequence[Writing],
+    rows: Sequence[InkRow],
     *,
     rescanned: bool = False,
     inks_of: InkSource | None = None,
 ) -> tuple[list[list[Arrays]], list[Segment]]:
-    """Each writing's features, followed by its rescans' if asked, and the segments of any that were new."""
+    """Each ink's features, followed by its rescans' if asked, and the segments of any that were new."""
+    views = stored_features(store, basis, {(row.key, row.content) for row in rows}, rescanned)
+    missing = [row for row in rows if row.content not in views]
+    for start in range(0, len(missing), _INKS_AT_ONCE):
+        some = missing[start : start + _INKS_AT_ONCE]
+        for row, ink in zip(some, (inks_of or store.inks)(some), strict=True):
+            views[row.content] = (
+                make_specimen(basis.method, basis.vocabulary, ink) if rescanned else [basis.extract(ink)]
+            )
+    new = write_features(store, basis, [(row, views[row.content]) for row in missing])
+    return [views[row.content] for row in rows], new
+
+
+def stored_features(
+    store: Store, basis: Basis, inks: Collection[tuple[int, str]], rescanned: bool = False
+) -> dict[str, list[Arrays]]:
+    """For those that are stored of the inks with these keys and contents, by content."""
     variants = range(1 + basis.method.rescans if rescanned else 1)
     columns = ["key", "content", "variant", "segment", "position"]
-    rows = store.read(FEATURES, {writing.key for writing in writings}, tag=basis.recipe, columns=columns)
+    rows = store.read(FEATURES, {key for key, _ in inks}, tag=basis.recipe, columns=columns)
     addresses = {
         (key, content, variant): (segment, position)
         for key, content, variant, segment, position in zip(*rows.to_pydict().values(), strict=True)
     }
-    stored = [w for w in writings if all((w.key, w.content, variant) in addresses for variant in variants)]
-    records = iter(store.records_at([addresses[w.key, w.content, v] for w in stored for v in variants]))
-    views = {writing.content: [next(records) for _ in variants] for writing in stored}
+    stored = [ink for ink in inks if all((*ink, variant) in addresses for variant in variants)]
+    records = iter(store.records_at([addresses[*ink, variant] for ink in stored for variant in variants]))
+    return {content: [next(records) for _ in variants] for _, content in stored}
 
-    missing = [writing for writing in writings if writing.content not in views]
-    for start in range(0, len(missing), _INKS_AT_ONCE):
-        some = missing[start : start + _INKS_AT_ONCE]
-        for writing, ink in zip(some, (inks_of or store.inks)(some), strict=True):
-            views[writing.content] = (
-                make_specimen(basis.method, basis.vocabulary, ink)
-                if rescanned
-                else [basis.method.extract(basis.vocabulary, ink)]
-            )
-    new = store.write(
-        FEATURES,
-        [feature_row(writing, variant) for writing in missing for variant in variants],
-        [view for writing in missing for view in views[writing.content]],
-        tag=basis.recipe,
-    )
-    return [views[writing.content] for writing in writings], new
+
+def write_features(store: Store, basis: Basis, made: Sequence[tuple[InkRow, list[Arrays]]]) -> list[Segment]:
+    rows = [
+        FeatureRow(
+            key=row.key,
+            content=row.content,
+            variant=variant,
+            item=row.item,
+            day=row.day if isinstance(row, SignatureRow) else None,  # references do not expire with old items
+            finder_version=row.finder_version,
+            extractor_version=basis.method.extractor_version,
+        )
+        for row, views in made
+        for variant in range(len(views))
+    ]
+    return store.write(FEATURES, rows, [view for _, views in made for view in views], tag=basis.recipe)

@@ -3,7 +3,7 @@
 import datetime
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -16,10 +16,11 @@ from paraph.finding.signature import Ink
 from paraph.store.inks import ink_of
 from paraph.store.keys import writer_key
 from paraph.store.store import Store
-from paraph.store.tables import SIGNATURES, Entry, Signature
+from paraph.store.tables import SIGNATURES, SignatureRow
+from paraph.types import Box
 from paraph.workspace.writers import references
 
-#: Besides the references, an item is compared with at most this many of the writer's latest earlier items.
+#: Besides the references, an item is compared with at most this many of the writer's latest signatures.
 REMEMBERED = 20_000
 
 
@@ -36,6 +37,14 @@ class Earlier(NamedTuple):
     position: int
 
 
+class CopySearch(NamedTuple):
+    #: A digest of the sketches that were compared. While they stay, so does the outcome.
+    searched: str = ""
+    #: The earlier item or reference that shows the same writing as the signature in the box `found`.
+    copy_of: str | None = None
+    found: Box | None = None
+
+
 class _Timeline:
     def __init__(self, writings: list[Earlier]) -> None:
         self.writings = sorted(writings)
@@ -47,7 +56,7 @@ class _Timeline:
             for name in _names(writing):
                 self.by_document[name].append(index)
 
-    def before(self, signature: Signature) -> NDArray[np.intp]:
+    def before(self, signature: SignatureRow) -> NDArray[np.intp]:
         """The indices of the earlier writings on other documents."""
         stop = bisect_left(self.writings, (signature.day, signature.scan, signature.item))
         wanted = np.zeros(len(self.writings), bool)
@@ -77,26 +86,38 @@ class History:
                 writings + [w for key in claims[writer] for w in by_claim[key]]
             )
 
-    def seek_original(self, entry: Entry, signature: Signature, ink: Callable[[], Ink | None]) -> None:
-        """Set `entry.copy_of` to the earlier item or reference that shows the same writing, or to None."""
-        timeline = self._timelines.get(entry.signatory or "")
-        if timeline is None:
-            entry.copy_of, entry.searched = None, ""
-            return
-        indices = timeline.before(signature)
-        sketches = timeline.sketches[indices]
-        searched = xxhash.xxh3_64_hexdigest(signature.sketch + sketches.tobytes())
-        if searched != entry.searched:
+    def search(
+        self,
+        suspects: Sequence[tuple[str, SignatureRow]],
+        ink: Callable[[SignatureRow], Ink],
+        last: CopySearch,
+    ) -> CopySearch:
+        """Seek the original of each of an item's signatures, among those of the writer whom it fits."""
+        sought, digest = [], xxhash.xxh3_64()
+        for writer, signature in suspects:
+            if timeline := self._timelines.get(writer):
+                indices = timeline.before(signature)
+                sketches = timeline.sketches[indices]
+                sought.append((signature, timeline, indices, sketches))
+                digest.update(signature.sketch + sketches.tobytes())
+        searched = digest.hexdigest() if sought else ""
+        if searched == last.searched and (
+            not last.copy_of or any(s.found == last.found for _, s in suspects)
+        ):
+            return last
+        for signature, timeline, indices, sketches in sought:
             close = candidates(np.frombuffer(signature.sketch, np.int8), sketches)
-            likest = (timeline.writings[indices[index]] for index in close)
-            same = (one.item for one in likest if (own := ink()) and same_writing(own, self._ink(one)))
-            entry.copy_of, entry.searched = next(same, None), searched
+            own = ink(signature) if close else None
+            for earlier in (timeline.writings[indices[index]] for index in close):
+                if own and same_writing(own, self._ink(earlier)):
+                    return CopySearch(searched, earlier.item, signature.found)
+        return CopySearch(searched)
 
     def _read_ink(self, earlier: Earlier) -> Ink:
         return ink_of(self._store.records_at([(earlier.segment, earlier.position)])[0])
 
 
-def _names(writing: Earlier | Signature) -> list[tuple[str, str]]:
+def _names(writing: Earlier | SignatureRow) -> list[tuple[str, str]]:
     """Two writings that share any of these are one document met twice."""
     names = [("image", writing.image), ("document", writing.document)]
     if writing.scan:  # a reference's identifier is from another list, and may be any item's too

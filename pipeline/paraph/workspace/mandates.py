@@ -1,15 +1,16 @@
-"""Who may have signed an item, and whether they may sign this one."""
+"""Who may have signed an item, and on what terms."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from decimal import Decimal
 
 from paraph.archive.accounts import AccountRule, routing_key
 from paraph.archive.items import Item
+from paraph.checks.case import Claim, Signatory, Terms
 from paraph.store.keys import account_key, digest, writer_key
 from paraph.store.store import Store
 from paraph.store.tables import MANDATES, Mandate
+from paraph.workspace.stamps import stamp_fact
 
 
 def claim_key(item: Item, rule: AccountRule) -> int:
@@ -40,19 +41,12 @@ def cheque_digest(item: Item, rule: AccountRule, dated: bool) -> str:
     return "" if None in facts else digest(*facts)
 
 
-@dataclass(frozen=True)
-class Claim:
-    #: By writer: the mandates that this item falls under. Empty for a writer who is not on its account.
-    signatories: dict[str, list[Mandate]] = field(default_factory=dict)
-    #: Why there is no signatory.
-    refusal: str = ""
-
-
 class Mandates:
     """The mandates that bear on some items."""
 
     def __init__(self, store: Store, rule: AccountRule, items: Iterable[Item]) -> None:
-        self._rule = rule
+        self._rule, self._facts = rule, store.snapshot.facts
+        self._claims: dict[tuple[str | None, ...], Claim] = {}
         self._by_key: dict[int, list[Mandate]] = defaultdict(list)
         self._withdrawn: dict[int, list[Mandate]] = defaultdict(list)
         wanted = {key for item in items for key in (claim_key(item, rule), _account_key(item, rule))}
@@ -70,6 +64,11 @@ class Mandates:
         return {writer_key(writer), *(account_key(row.account) for row in self._by_key[writer_key(writer)])}
 
     def claim(self, item: Item) -> Claim:
+        if (named := (item.writer, item.account, item.routing)) not in self._claims:
+            self._claims[named] = self._claim(item)
+        return self._claims[named]
+
+    def _claim(self, item: Item) -> Claim:
         rows = self._by_key[claim_key(item, self._rule)]
         stated = [row for row in rows if not row.implied]
         if item.writer:
@@ -80,7 +79,7 @@ class Mandates:
             if item.account and (stated or any(not row.implied for row in holders)):
                 on_account = [row for row in stated if self._is_for(row, item)]
                 rows = on_account + [row for row in rows if on_account and row.implied]
-            return Claim({item.writer: rows})
+            return Claim({item.writer: self._signatory(rows)})
         if not item.account:
             return Claim(refusal="The item names no writer and no account.")
         if not self._rule.key(item.account):
@@ -92,19 +91,17 @@ class Mandates:
         if not stated and len(rows) > 1:
             writers = " and ".join(row.writer for row in rows)
             return Claim(refusal=f"Writers {writers} both read as {named}. Enrol them with their accounts.")
-        signatories = defaultdict(list)
+        by_writer = defaultdict(list)
         for row in rows:
-            signatories[row.writer].append(row)
-        return Claim(dict(signatories), "" if rows else f"No writer is enrolled for {named}.")
+            by_writer[row.writer].append(row)
+        signatories = {writer: self._signatory(own) for writer, own in by_writer.items()}
+        return Claim(signatories, "" if rows else f"No writer is enrolled for {named}.")
 
-    def breach(self, item: Item, writer: str, mandates: list[Mandate]) -> str | None:
-        """Why the writer's signature alone does not make this item good, if it does not."""
-        if not mandates:
-            return f"Writer {writer} is not a signatory of account {item.account}."
-        for mandate in mandates:
-            if reason := _outside_terms(item, mandate) or _needs_second(item, self._second_above(mandate)):
-                return reason
-        return None
+    def _signatory(self, mandates: list[Mandate]) -> Signatory:
+        terms = (
+            Terms(one.valid_from, one.valid_until, one.limit, self._second_above(one)) for one in mandates
+        )
+        return Signatory(tuple(terms), any(stamp_fact(one) in self._facts for one in mandates))
 
     def _second_above(self, mandate: Mandate) -> Decimal | None:
         """The need for two signatures is the account's, even if the signatory who stated it has left."""
@@ -127,27 +124,3 @@ class Mandates:
 
 def same_bank(routing: str | None, other: str | None) -> bool:
     return not routing or not other or routing == other
-
-
-def _outside_terms(item: Item, mandate: Mandate) -> str | None:
-    writer = f"Writer {mandate.writer}"
-    if mandate.valid_from or mandate.valid_until:
-        if item.date is None:
-            return f"{writer} may sign only within set dates, and the item has no date."
-        if mandate.valid_from and item.date < mandate.valid_from:
-            return f"{writer} may sign from {mandate.valid_from}, and the item is dated {item.date}."
-        if mandate.valid_until and item.date > mandate.valid_until:
-            return f"{writer} may sign until {mandate.valid_until}, and the item is dated {item.date}."
-    if mandate.limit is not None and (item.amount is None or item.amount > mandate.limit):
-        return f"{writer} may sign for up to {mandate.limit:,}, and the item {_amount(item)}."
-    return None
-
-
-def _needs_second(item: Item, above: Decimal | None) -> str | None:
-    if above is not None and (item.amount is None or item.amount > above):
-        return f"The account needs two signatures above {above:,}, and the item {_amount(item)}."
-    return None
-
-
-def _amount(item: Item) -> str:
-    return "has no amount" if item.amount is None else f"is for {item.amount:,}"

@@ -1,7 +1,9 @@
 """Whose signature is this? Outlines shortlist the writers, and their models rank the shortlist."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -35,8 +37,16 @@ class Gallery:
         self._outlines = np.array([np.frombuffer(row.outline, np.float16) for row in self._rows], np.float32)
         self._everyone = self._load(range(len(self._rows))) if len(self._rows) <= RANKED_IN_FULL else None
 
-    def rank(self, features: list[Arrays], from_cheque: list[bool]) -> list[list[Candidate]]:
-        """For each signature, the candidates with the likeliest first."""
+    def rank(self, images: Sequence[Sequence[tuple[Arrays, bool]]]) -> list[list[Candidate]]:
+        """For each image, the candidates for the signature that fits anyone best, with the likeliest first.
+
+        An image is its signatures: each one's features, and whether it is from a cheque.
+        """
+        every = list(chain(*images))
+        rankings = iter(self._rank_each([one for one, _ in every], [kind for _, kind in every]))
+        return [max(islice(rankings, len(image)), key=lambda ranked: ranked[0].score) for image in images]
+
+    def _rank_each(self, features: list[Arrays], from_cheque: list[bool]) -> list[list[Candidate]]:
         if self._everyone is not None:
             return self._ranked(self._everyone, features, from_cheque)
         rankings = []

@@ -1,15 +1,48 @@
-"""Stored entries as the rows of a report."""
+"""Stored verdicts as the rows of a report."""
 
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from paraph.store.columns import with_columns
 from paraph.types import Box
-from paraph.verdicts import Result
+from paraph.verdicts import Result, SignatureResult
 
 
-def as_results(entries: pa.Table) -> pa.Table:
-    corners = {name: pc.list_element(entries["found"], index) for index, name in enumerate(Box._fields)}
-    return with_columns(
-        Result, entries, writer=pc.coalesce(entries["signatory"], entries["writer"]), **corners
-    )
+def as_results(verdicts: pa.Table) -> pa.Table:
+    """The columns of a `Result` for each."""
+    return _shown(Result, verdicts)
+
+
+def as_signature_results(verdicts: pa.Table) -> pa.Table:
+    """The columns of a `SignatureResult` for each signature that these verdicts know."""
+    return _shown(SignatureResult, by_signature(verdicts, ["item", "writer", "finder_version"]))
+
+
+def by_signature(verdicts: pa.Table, columns: Sequence[str]) -> pa.Table:
+    """A row for each `ScoredSignature`, with these columns of its verdict. The `deciding` one comes first."""
+    others = verdicts["others"].combine_chunks()
+    flat = pa.Table.from_struct_array(others.flatten())
+    signatures = pa.concat_tables([verdicts.select(flat.column_names), flat])
+    owners = np.concatenate([np.arange(len(verdicts)), others.value_parent_indices()])
+    for name in columns:
+        signatures = signatures.append_column(name, verdicts[name].take(owners))
+    signatures = signatures.append_column("deciding", pa.array(np.arange(len(owners)) < len(verdicts)))
+    signatures = signatures.take(np.argsort(owners, kind="stable"))
+    return signatures.filter(signatures["found"].is_valid())
+
+
+def corners(boxes: pa.ChunkedArray) -> dict[str, pa.ChunkedArray]:
+    return {name: pc.list_element(boxes, index) for index, name in enumerate(Box._fields)}
+
+
+def shown_writer(rows: pa.Table) -> pa.ChunkedArray:
+    """The signatory who fits best or else the claimed writer."""
+    return pc.coalesce(rows["signatory"], rows["writer"])
+
+
+def _shown(kind: Any, rows: pa.Table) -> pa.Table:
+    return with_columns(kind, rows, writer=shown_writer(rows), **corners(rows["found"]))

@@ -1,7 +1,5 @@
 """Signatories who sign with a stamp, and whose signatures are therefore never called copied."""
 
-from collections.abc import Iterable
-
 from paraph.archive.accounts import routing_key
 from paraph.errors import ParaphError
 from paraph.store.keys import account_key, digest, writer_key
@@ -12,10 +10,6 @@ from paraph.store.versions import Settings
 
 def stamp_fact(mandate: Mandate) -> str:
     return f"stamp/{digest(mandate.account, mandate.routing, mandate.writer)}"
-
-
-def is_stamped(store: Store, mandates: Iterable[Mandate]) -> bool:
-    return any(stamp_fact(mandate) in store.snapshot.facts for mandate in mandates)
 
 
 def mandates_named(store: Store, name: str) -> list[Mandate]:

@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 from paraph.methods.calibration import standardise
 from paraph.store.columns import to_rows
 from paraph.store.keys import Where, writer_key
-from paraph.store.store import Store, latest
-from paraph.store.tables import MODELS, REFERENCES, Model, Reference
+from paraph.store.rows import latest
+from paraph.store.store import Store
+from paraph.store.tables import MODELS, REFERENCES, USED, Model, Reference
 from paraph.store.versions import ModelVersion
 from paraph.types import Arrays
 from paraph.workspace.basis import Basis
 
-USED = "used"
 _DECIMALS = 4
 
 

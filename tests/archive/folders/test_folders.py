@@ -101,7 +101,7 @@ def test_a_version_changes_with_its_file_and_is_the_same_in_a_manifest(listing, 
     [before] = listing(tmp_path)
     assert listing(tmp_path / "all.csv") == [before]
     os.utime(before.source, (0, 0))
-    assert listing(tmp_path)[0].stamp not in ("", before.stamp)
+    assert listing(tmp_path)[0].file_version not in ("", before.file_version)
 
 
 def test_a_huge_file_is_refused_unread(tmp_path):

@@ -39,8 +39,8 @@ _VIEW_RANKS = {"00": 2, "": 2, "0": 2, "06": 1}
 class CashLetter:
     """Turns the records of one file into items. Only the fields in use are checked, item by item."""
 
-    def __init__(self, url: str, stamp: str) -> None:
-        self._url, self._file_version = url, stamp
+    def __init__(self, url: str, file_version: str) -> None:
+        self._url, self._file_version = url, file_version
         self._date: datetime.date | None = None
         self._count = 0
         self._total = Decimal(0)
@@ -81,27 +81,35 @@ class CashLetter:
         elif kind == _IMAGE_VIEW:
             self._view = text
         if kind in _AUXILIARY_ON_US and isinstance(self._open, Item):
-            self._open.serial = text[_AUXILIARY_ON_US[kind]].strip(" /") or self._open.serial
+            serial = text[_AUXILIARY_ON_US[kind]].strip(" /") or self._open.serial
+            self._open = self._open._replace(serial=serial)
 
     def _new_item(self, problem: str | None = None) -> Item:
         # Sequence numbers repeat within a file, so an item is known by its position.
         self._count += 1
         name = f"{self._url}#item={self._count}"
-        return Item(item=name, source=self._url, stamp=self._file_version, date=self._date, problem=problem)
+        return Item(
+            item=name, source=self._url, file_version=self._file_version, date=self._date, problem=problem
+        )
 
     def _cheque(self, text: str, fields: _Fields, returned: bool) -> Item:
-        item = self._new_item()
-        item.returned = returned
-        item.routing, item.account, cents, item.sequence = (text[field].strip() or None for field in fields)
-        item.serial = trailing_serial(item.account or "")
+        routing, account, cents, sequence = (text[field].strip() or None for field in fields)
+        amount = problem = None
         if len(text) < fields.sequence.stop:
-            item.problem = f"The cheque's record is too short: it has {len(text)} characters."
+            problem = f"The cheque's record is too short: it has {len(text)} characters."
         elif cents and cents.isdecimal():
-            item.amount = Decimal(cents).scaleb(-2)
-            self._total += item.amount
+            amount = Decimal(cents).scaleb(-2)
+            self._total += amount
         else:
-            item.problem = f"The cheque's record has {text[fields.cents]!r} for its amount."
-        return item
+            problem = f"The cheque's record has {text[fields.cents]!r} for its amount."
+        return self._new_item(problem)._replace(
+            account=account,
+            routing=routing,
+            serial=trailing_serial(account or ""),
+            sequence=sequence,
+            amount=amount,
+            returned=returned,
+        )
 
     def _attach(self, record: Record) -> Iterator[Item | PassedOver]:
         view, self._view = self._view, ""
@@ -117,11 +125,12 @@ class CashLetter:
         rank = _VIEW_RANKS.get(view[_VIEW].strip(), 0)
         if isinstance(self._open, Item) and record.image and record.image[1] and rank > self._rank:
             self._rank = rank
-            self._open.offset, self._open.length = record.image
+            self._open = self._open._replace(offset=record.image[0], length=record.image[1])
 
     def _close(self) -> Iterator[Item | PassedOver]:
         if isinstance(self._open, Item) and self._open.offset is None and not self._open.problem:
-            self._open.problem = "The cash letter has no usable image of this cheque's front."
+            problem = "The cash letter has no usable image of this cheque's front."
+            self._open = self._open._replace(problem=problem)
         if self._open:
             yield self._open
         self._open, self._view, self._rank, self._front_sequence = None, "", 0, None
@@ -131,7 +140,7 @@ class CashLetter:
         if not isinstance(self._open, Item) or self._open.offset is not None:
             yield from self._close()
             self._open = self._new_item()
-        self._open.problem = f"The cash letter {fault}. Ask for the file again."
+        self._open = self._open._replace(problem=f"The cash letter {fault}. Ask for the file again.")
         yield from self._close()
         yield Notice(f"{self._url} {fault}.")
 

@@ -18,7 +18,7 @@ class FileInfo(NamedTuple):
     name: str
     is_folder: bool
     #: The size and the ETag or time. Empty for a folder, and for a link that leads nowhere.
-    stamp: str = ""
+    file_version: str = ""
 
 
 def list_folder(folder: Place) -> list[FileInfo]:
@@ -61,8 +61,8 @@ def local_version(path: str) -> str:
     return f"{status.st_size}-{status.st_mtime_ns}" if stat.S_ISREG(status.st_mode) else ""
 
 
-def listed_size(stamp: str) -> int | None:
-    size = stamp.partition("-")[0]
+def listed_size(file_version: str) -> int | None:
+    size = file_version.partition("-")[0]
     return int(size) if size.isdecimal() else None
 
 

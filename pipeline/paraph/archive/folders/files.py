@@ -41,19 +41,19 @@ def _why_no_item(name: str) -> str | None:
     return None
 
 
-def list_file(url: str, stamp: str, writer: str | None = None) -> Iterator[Listed]:
+def list_file(url: str, file_version: str, writer: str | None = None) -> Iterator[Listed]:
     """Whatever could be a cheque is an item, so that it gets a row even if it proves unreadable."""
     name = url.rpartition("/")[2]
-    item = Item(item=url, source=url, stamp=stamp, writer=writer)
+    item = Item(item=url, source=url, file_version=file_version, writer=writer)
     if reason := _why_no_item(name):
         yield PassedOver(printable(url), reason)
     elif printable(url) != url:
         problem = "The file's path is not valid Unicode. Rename it."
-        yield Item(item=printable(url), source=printable(url), stamp=stamp, problem=problem)
-    elif suffix(name) in IMAGE_SUFFIXES or not (head := read_head(Place(url), stamp)):
+        yield Item(item=printable(url), source=printable(url), file_version=file_version, problem=problem)
+    elif suffix(name) in IMAGE_SUFFIXES or not (head := read_head(Place(url), file_version)):
         yield item
     elif framing := Framing.of(head):
-        yield from _list_cash_letter(Place(url), stamp, framing)
+        yield from _list_cash_letter(Place(url), file_version, framing)
     elif _is_text(head) and not is_image(head) and suffix(name) not in CASH_LETTER_SUFFIXES:
         yield PassedOver(url, "a text file")
     else:
@@ -65,9 +65,9 @@ def printable(name: str) -> str:
     return name if name.isascii() else name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
-def read_head(place: Place, stamp: str) -> bytes:
+def read_head(place: Place, file_version: str) -> bytes:
     """The file's first bytes, or none if it cannot be read. Fetching it will then name the cause."""
-    if place.is_local and not stamp:
+    if place.is_local and not file_version:
         return b""
     try:
         return bytes(retried(place.fs.cat_file)(place.path, start=0, end=HEAD_BYTES))
@@ -80,9 +80,9 @@ def _is_text(head: bytes) -> bool:
     return not head[:4].isdigit() and all(byte >= ord(" ") or byte in b"\t\n\f\r" for byte in head)
 
 
-def _list_cash_letter(place: Place, stamp: str, framing: Framing) -> Iterator[Listed]:
+def _list_cash_letter(place: Place, file_version: str, framing: Framing) -> Iterator[Listed]:
     try:
         with open_stream(place) as file:
-            yield from CashLetter(place.url, stamp).items(RecordReader(file, framing))
+            yield from CashLetter(place.url, file_version).items(RecordReader(file, framing))
     except Exception as error:  # Each cloud's client has errors of its own.
         raise ParaphError(f"Cannot read the cash letter {place}: {cause_of(error)}.") from error

@@ -40,9 +40,9 @@ class LooseFiles:
     stop: str | None
 
     def __iter__(self) -> Iterator[Listed]:
-        for name, is_folder, stamp in list_folder(self.root):
+        for name, is_folder, file_version in list_folder(self.root):
             if not is_folder and self.first <= name and (self.stop is None or name < self.stop):
-                yield from list_file((self.root / name).url, stamp)
+                yield from list_file((self.root / name).url, file_version)
 
 
 def split_folder(root: Place) -> list[SubFolders | LooseFiles]:
@@ -79,9 +79,9 @@ def _walk(folder: Place, entries: list[FileInfo] | None, writer: str, above: set
     elif identity in above:
         yield PassedOver(printable(folder.url), "a link to a folder above it")
     else:
-        for name, is_folder, stamp in entries:
+        for name, is_folder, file_version in entries:
             if not is_folder:
-                yield from list_file(f"{folder.url}/{name}", stamp, writer)
+                yield from list_file(f"{folder.url}/{name}", file_version, writer)
         for child, inside in _listings([folder / entry.name for entry in entries if entry.is_folder]):
             yield from _walk(child, inside, writer, above | {identity})
 

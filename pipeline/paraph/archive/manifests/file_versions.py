@@ -26,14 +26,14 @@ def with_file_versions(items: Iterable[Item]) -> Iterator[Item]:
         listings.update(zip(new, prefetched(_versions_in, new), strict=True))
         for item in batch:
             folder, _, name = item.source.rpartition("/")
-            item.stamp = listings[folder].get(name, "") if folder in folders else local_version(item.source)
-        yield from batch
+            version = listings[folder].get(name, "") if folder in folders else local_version(item.source)
+            yield item._replace(file_version=version)
 
 
 def _versions_in(folder: str) -> dict[str, str]:
     if folder.startswith(WEB):
         return {}
     try:
-        return {entry.name: entry.stamp for entry in list_folder(Place(folder)) if not entry.is_folder}
+        return {entry.name: entry.file_version for entry in list_folder(Place(folder)) if not entry.is_folder}
     except ParaphError:  # Reading may be allowed where listing is not. If not, each row will say so.
         return {}

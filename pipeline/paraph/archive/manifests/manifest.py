@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import xxhash
 
-from paraph.archive.items import Item, Notice
+from paraph.archive.items import Item, Notice, spelt_out
 from paraph.archive.limits import MEGABYTE
 from paraph.archive.manifests.file_versions import with_file_versions
 from paraph.archive.manifests.rows import RowReader
@@ -72,10 +72,10 @@ class Manifest:
                 continue
             item = reader.item(row, name)
             if name in first_rows:
-                claim = xxhash.xxh3_64_hexdigest(repr(item).encode())
+                claim = xxhash.xxh3_64_hexdigest(spelt_out(item).encode())
                 if claim in claims:
                     continue
                 claims.add(claim)
                 if first is not row:
-                    item.item += f"#claim={claim}"
+                    item = item._replace(item=f"{name}#claim={claim}")
             yield item

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
+from typing import Any
 
 from paraph.archive.items import Item, Notice
 from paraph.archive.manifests.spelling import (
@@ -68,26 +69,27 @@ class RowReader:
     def item(self, row: SheetRow, called: str) -> Item:
         """`called` is the row's `name`."""
         cells, path = row.cells, row.cells.get("path")
-        item = Item(item=called, source=self.source(row))
+        stated: dict[str, Any] = {}
+        extra = {}
         faults = [fault for fault in (row.problem, _path_fault(path)) if fault]
         if "writer" in cells:
-            item.writer = unicodedata.normalize("NFC", cells["writer"])
+            stated["writer"] = unicodedata.normalize("NFC", cells["writer"])
         for name, text in cells.items():
             if name not in self._known:
-                item.extra[self._sheet.titles[name]] = _without_secrets(text)
+                extra[self._sheet.titles[name]] = _without_secrets(text)
             elif name in self._readers and text not in _NOTHING:
                 try:
-                    setattr(item, name, self._readers[name](text))
+                    stated[name] = self._readers[name](text)
                 except ValueError as error:
                     faults.append(f"has the {name} {redact(text)[:60]!r}, which {error}")
         if self._has_area:
             try:
-                item.box = _read_box([cells.get(key, "-") for key in Box._fields])
+                stated["box"] = _read_box([cells.get(key, "-") for key in Box._fields])
             except ValueError as error:
                 faults.append(str(error))
         if faults:
-            item.problem = f"Line {row.line} of {self._manifest.name} {'. It also '.join(faults)}."
-        return item
+            stated["problem"] = f"Line {row.line} of {self._manifest.name} {'. It also '.join(faults)}."
+        return Item(called, self.source(row), extra=extra, **stated)
 
     def _either(
         self,

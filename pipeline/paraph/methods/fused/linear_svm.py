@@ -38,23 +38,23 @@ class Machine:
     def gather(self, writers: Sequence[Vectors]) -> Arrays:
         """From each cohort writer's vectors (n, d), where n may be 0."""
         vectors = np.concatenate(writers)
-        seats = np.repeat(np.arange(len(writers)), [len(own) for own in writers])
+        owners = np.repeat(np.arange(len(writers)), [len(own) for own in writers])
         deviations = np.concatenate([own - own.sum(axis=0) / max(len(own), 1) for own in writers], dtype="f")
         dampers = np.zeros((FOLDS, _RANK, vectors.shape[1]), np.float32)
         for fold, damper in enumerate(dampers):
             for part in self._parts():
-                damper[:, part] = _damper(deviations[seats % FOLDS != fold, part])
+                damper[:, part] = _damper(deviations[owners % FOLDS != fold, part])
         rivals = np.sort(np.random.default_rng(0).permutation(len(vectors))[:_MOST_RIVALS])
         return {
             f"{self.name}_centre": (vectors.sum(axis=0) / max(len(vectors), 1)).astype(np.float32),
             f"{self.name}_dampers": dampers,
             f"{self.name}_rivals": vectors[rivals],
-            f"{self.name}_seats": seats[rivals],
+            f"{self.name}_writers": owners[rivals],
         }
 
     def train(self, cohort: Arrays, own: Vectors, cohort_index: int | None) -> Arrays:
         """The hyperplane, as its normal and then its offset. It is empty where a side has no vectors."""
-        rivals = cohort[f"{self.name}_rivals"][cohort[f"{self.name}_seats"] != cohort_index]
+        rivals = cohort[f"{self.name}_rivals"][cohort[f"{self.name}_writers"] != cohort_index]
         if not (len(own) and len(rivals)):
             return {self.name: np.empty(0, np.float16)}
         samples = self.embed(cohort, np.concatenate([own, rivals]), fold_of(cohort_index))

@@ -22,7 +22,7 @@ from paraph.finding.signature import Ink
 from paraph.methods.base import Method, Specimen
 from paraph.methods.fused import patch_models
 from paraph.methods.fused.linear_svm import Machine, Vectors, fold_of, leading_axes
-from paraph.methods.fused.weights import Opinions, fuse
+from paraph.methods.fused.weights import WEIGHTS, WEIGHTS_VERSION, Opinions, fuse
 from paraph.methods.parameters import check_number
 from paraph.types import Arrays, Floats, Reals
 
@@ -39,6 +39,7 @@ class Fused(Method):
     """Each parameter multiplies the measured weight of one part, and 0 leaves that part out."""
 
     name: ClassVar[str] = "fused"
+    weights_version: ClassVar[int] = WEIGHTS_VERSION
     rescans: ClassVar[int] = 3
     standardised: ClassVar[bool] = True
 
@@ -69,7 +70,7 @@ class Fused(Method):
     def gather(self, writers: Sequence[Sequence[Specimen]]) -> Arrays:
         words = learn_words([view for specimens in writers for views in specimens for view in views[:2]])
         shapes = [_shapes(words, specimens) for specimens in writers]
-        cohort = {"words": words} | self._shape_machine.gather(shapes)
+        cohort = {"words": words, "weights": WEIGHTS} | self._shape_machine.gather(shapes)
         cohort |= _PEN_MACHINE.gather([_pens(specimens) for specimens in writers])
         embedded = self._shape_machine.embed(cohort, np.concatenate([own[::3] for own in shapes]), fold=0)
         return cohort | {"outline_axes": leading_axes(embedded, _OUTLINE_LENGTH)[0]}
@@ -93,7 +94,8 @@ class Fused(Method):
         multipliers = Opinions(self.patches, self.hmm, self.shape, self.pen, self.patches, self.patches, 1)
         references = int(model["facts"][1])
         batches = (features[start : start + _AT_ONCE] for start in range(0, len(features), _AT_ONCE))
-        scores = [fuse(self.opinions(cohort, model, batch), references, multipliers) for batch in batches]
+        opinions = (self.opinions(cohort, model, batch) for batch in batches)
+        scores = [fuse(cohort["weights"], some, references, multipliers) for some in opinions]
         return np.concatenate([[], *scores])
 
     def opinions(self, cohort: Arrays, model: Arrays, features: Sequence[Arrays]) -> Opinions:

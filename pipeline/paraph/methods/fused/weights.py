@@ -25,7 +25,9 @@ class Opinions(NamedTuple):
     boldness: Floats | float
 
 
-_TABLE = np.array(
+WEIGHTS_VERSION = 1
+#: A row for each of the `Opinions`. A cohort keeps the table that it was gathered with.
+WEIGHTS = np.array(
     [
         # A genuine signature typically gets `typical - shortfall / sqrt(references)`. The weights apply with
         # and without the pen's opinion, and give genuine signatures a standard deviation near 1.
@@ -39,17 +41,17 @@ _TABLE = np.array(
         [-2.3, 0.0, 0.0, 0.7, -3.1, -1.7],  # boldness
     ]
 )
-_TYPICAL, _SHORTFALL, _WITH_PEN, _WITHOUT_PEN, _LEAST, _MOST = _TABLE.T
 
 
-def fuse(opinions: Opinions, references: int, multipliers: Opinions) -> Floats:
+def fuse(weights: Floats, opinions: Opinions, references: int, multipliers: Opinions) -> Floats:
     """Scores that are about standard normal for genuine signatures."""
+    typical, shortfall, with_pen, without_pen, least, most = weights.T
     table = np.stack(np.broadcast_arrays(*opinions), axis=1, dtype=np.float64)
-    surprises = table.clip(_LEAST, _MOST) - (_TYPICAL - _SHORTFALL / math.sqrt(references))
+    surprises = table.clip(least, most) - (typical - shortfall / math.sqrt(references))
     has_pen = ~np.isnan(opinions.pen) & bool(multipliers.pen)
     trust = np.array([_trust(references), multipliers]).prod(axis=0)
-    weights = np.where(has_pen[:, None], _WITH_PEN, _WITHOUT_PEN) * trust
-    return np.asarray(np.nansum(surprises * weights, axis=1))
+    factors = np.where(has_pen[:, None], with_pen, without_pen) * trust
+    return np.asarray(np.nansum(surprises * factors, axis=1))
 
 
 def _trust(references: int) -> Opinions:

@@ -57,12 +57,12 @@ class OneAgainstAll(Published):
         spread = 2 * vectors.var(axis=0, dtype=np.float64).sum()
         return super().gather(writers) | {
             "vectors": vectors,
-            "seats": np.repeat(np.arange(len(writers)), [len(own) for own in by_writer]),
+            "writers": np.repeat(np.arange(len(writers)), [len(own) for own in by_writer]),
             "gamma": np.array([self.gamma / (spread or 1.0)]),
         }
 
     def train(self, cohort: Arrays, specimens: Sequence[Specimen], cohort_index: int | None) -> Arrays:
-        others = cohort["seats"] != cohort_index
+        others = cohort["writers"] != cohort_index
         return svm.train(
             self._written(specimens), cohort["vectors"], others, cohort["gamma"].item(), self.cost
         )

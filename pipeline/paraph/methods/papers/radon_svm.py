@@ -67,7 +67,7 @@ class RadonSvm(OneAgainstAll):
         weights = np.zeros((len(writers), len(gram)), np.float32)
         biases = np.zeros(len(writers), np.float32)
         for cohort_index in range(len(writers)):
-            own = cohort["seats"] == cohort_index
+            own = cohort["writers"] == cohort_index
             order = np.argsort(~own, kind="stable")
             weights[cohort_index, order], biases[cohort_index] = svm.fit_weights(
                 gram[np.ix_(order, order)], own.sum(), self.cost

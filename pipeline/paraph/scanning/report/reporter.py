@@ -18,18 +18,20 @@ from paraph.reports.tally import Tally
 from paraph.runtime.cluster import package_versions
 from paraph.runtime.session import Session
 from paraph.runtime.shuffle import Part, align
-from paraph.scanning.changes import current_for
 from paraph.scanning.report.cards import draw_cards
 from paraph.scanning.report.tables import TableOptions, mostly_unknown, write_results
-from paraph.scanning.select import Selection, stored_parts
+from paraph.scanning.select import stored_parts
 from paraph.store.columns import with_columns
 from paraph.store.runs import Overtaken
+from paraph.store.scratch import LISTED
 from paraph.store.segments import Segment
 from paraph.store.store import Store
 from paraph.store.tables import REPORTED, VERDICTS, Reported
 from paraph.store.versions import ModelVersion
 from paraph.verdicts import Verdict
 from paraph.workspace.basis import load_basis
+from paraph.workspace.items import current_for
+from paraph.workspace.selection import Selection
 
 _OTHER_BUDGETS = {"0.5": 0.5, "1": 1.0, "2": 2.0, "3": 3.0, "5": 5.0, "10": 10.0}
 
@@ -40,8 +42,8 @@ logger = logging.getLogger(__name__)
 class Chosen:
     """One part of a report's rows."""
 
-    entries: list[Segment]
-    marks: list[Segment]
+    verdicts: list[Segment]
+    reported: list[Segment]
     tally: Tally
 
 
@@ -111,15 +113,13 @@ class Reporter:
         self, chosen: list[Chosen], verdicts: list[Segment], reports_seen: int | None = None
     ) -> Summary:
         session, place = self._session, self._place
-        entries = [segment for part in chosen for segment in part.entries]
+        rows = [segment for part in chosen for segment in part.verdicts]
         tally = sum((part.tally for part in chosen), Tally())
         shown = min(PAGE_LIMIT, self.summary.capacity or PAGE_LIMIT) if self._page else 0
         options = TableOptions(
             sorted(tally.extras), self.summary.capacity, shown, self.summary.command == "report"
         )
-        ((beyond_capacity, top),) = session.near(
-            place, "write-tables", write_results, [entries], place, options
-        )
+        ((beyond_capacity, top),) = session.near(place, "write-tables", write_results, [rows], place, options)
         if not (place / "results.csv").exists():
             raise ParaphError(
                 f"The workers wrote to their own {place}. Name a place that all machines share."
@@ -140,24 +140,24 @@ class Reporter:
         if tally.verdicts.total() < self._least_expected:
             summary.warnings.append("Some or all of the selection is not stored. Check how it is spelt.")
         if 2 * tally.verdicts[Verdict.UNKNOWN_WRITER] > tally.verdicts.total():
-            summary.warnings += session.map("compare-keys", mostly_unknown, [entries])
+            summary.warnings += session.map("compare-keys", mostly_unknown, [rows])
         if self._page:
             (place / "index.html").write(render_page(summary, draw_cards(session, top)).encode())
-        marks = [segment for part in chosen for segment in part.marks]
-        session.run.finish_report(as_json(summary).encode(), verdicts + marks, reports_seen)
+        reported = [segment for part in chosen for segment in part.reported]
+        session.run.finish_report(as_json(summary).encode(), verdicts + reported, reports_seen)
         for warning in summary.warnings:
             logger.warning("%s", warning)
         return summary
 
 
 def _unreported(store: Store, part: Part, thresholds: list[float]) -> Chosen:
-    listed, stored, marked = part.inputs
-    items = store.read(VERDICTS, part.span, among=listed, columns=["item"])["item"].unique()
+    listed, stored, reported = part.inputs
+    items = store.read(LISTED, part.span, among=listed, columns=["item"])["item"].unique()
     columns = ["erased", "verdict_id", "segment", *VERDICTS.identity, *VERDICTS.order]
     known = current_for(items, store.read(VERDICTS, part.span, among=stored, columns=columns))
     if lacking := known["item"].null_count:
         raise ParaphError(f"{lacking:,} listed items have no stored verdict. Run the scan again.")
-    held = store.read(REPORTED, part.span, among=marked, columns=["verdict_id"])[
+    held = store.read(REPORTED, part.span, among=reported, columns=["verdict_id"])[
         "verdict_id"
     ].combine_chunks()
     fresh = known.filter(pc.invert(pc.or_(known["erased"], pc.is_in(known["verdict_id"], held))))
@@ -172,15 +172,15 @@ def _unreported(store: Store, part: Part, thresholds: list[float]) -> Chosen:
 def _selected(
     store: Store, part: Part, selection: Selection, thresholds: list[float], is_queue: bool
 ) -> Chosen:
-    return _chosen(store, selection.among(store, part), thresholds, earlier=0, is_queue=is_queue)
-
-
-def _chosen(store: Store, entries: pa.Table, thresholds: list[float], earlier: int, is_queue: bool) -> Chosen:
-    marks = with_columns(
-        Reported, entries, run=store.run, verdict_id=entries["verdict_id"] if is_queue else 0
+    return _chosen(
+        store, selection.current(store, part.span, part.inputs[0]), thresholds, earlier=0, is_queue=is_queue
     )
+
+
+def _chosen(store: Store, rows: pa.Table, thresholds: list[float], earlier: int, is_queue: bool) -> Chosen:
+    reported = with_columns(Reported, rows, run=store.run, verdict_id=rows["verdict_id"] if is_queue else 0)
     return Chosen(
-        store.write(VERDICTS, entries, scratch=True),
-        store.write(REPORTED, marks),
-        Tally.of(entries, thresholds, earlier),
+        store.write(VERDICTS, rows, scratch=True),
+        store.write(REPORTED, reported),
+        Tally.of(rows, thresholds, earlier),
     )

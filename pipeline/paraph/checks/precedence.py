@@ -1,0 +1,43 @@
+"""The verdict: that of the first check which objects."""
+
+from collections.abc import Callable
+
+from paraph.checks.case import Case, Judgement, Referral
+from paraph.checks.copy import check_copy
+from paraph.checks.image import check_image
+from paraph.checks.mandate import check_mandate
+from paraph.checks.signature import check_signature, nearest_references
+from paraph.checks.writer import check_writer
+from paraph.verdicts import Verdict
+
+#: Each may take for granted that those before it found nothing.
+CHECKS: tuple[Callable[[Case], Referral | None], ...] = (
+    check_image,
+    check_writer,
+    check_signature,
+    check_copy,
+    check_mandate,
+)
+
+
+def judgement_of(case: Case) -> Judgement:
+    referral = next(filter(None, (check(case) for check in CHECKS)), None)
+    if referral:
+        verdict, detail, deciding = referral.verdict, referral.detail, referral.signature or case.best
+    else:
+        verdict, detail, deciding = (
+            Verdict.MATCH,
+            f"The signature is like {nearest_references(case)}.",
+            case.best,
+        )
+    is_scored = deciding.score is not None
+    return Judgement(
+        verdict,
+        detail,
+        deciding,
+        others=tuple(signature for signature in case.signatures if signature is not deciding),
+        threshold=case.band.threshold if is_scored else None,
+        budget=case.band.budget,
+        signatories=len(case.references) if is_scored else 0,
+        copy_of=referral.copy_of if referral else None,
+    )

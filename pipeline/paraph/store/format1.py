@@ -1,0 +1,46 @@
+"""Format 1's files are never changed. Each commit and segment is upgraded as it is read."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from paraph.types import Arrays
+
+_TABLES = {"marks": "reported"}
+#: Today's names of columns, and format 1's.
+COLUMNS = {"file_version": "stamp", "digest": "gist", "writers": "seats"}
+_CODE = {"finder_version": 1, "extractor_version": 1, "scorer_version": 1, "weights_version": 1}
+#: What the columns that it lacks hold, where that is not their default.
+CONSTANTS: dict[str, Any] = _CODE | {"confidence": 1.0}
+
+#: The default method's weights were in its code, and not in its cohort.
+_FUSED_WEIGHTS = (
+    (0.28, -0.257, 1.17, 0.9, -0.06, 2.17, -2.3),
+    (0.565, 0.145, 1.0, 0.66, 0.39, 0.0, 0.0),
+    (6.4, 3.0, 0.1, 4.0, -6.8, -17.0, 0.0),
+    (9.0, 4.0, 0.9, 0.0, -8.4, -17.0, 0.7),
+    (*[-math.inf] * 5, 2.17, -3.1),
+    (*[math.inf] * 5, 2.4, -1.7),
+)
+
+
+def upgraded_commit(commit: dict[str, Any]) -> dict[str, Any]:
+    facts = {name: fact and _upgraded_fact(name, fact) for name, fact in commit["facts"].items()}
+    return commit | {"add": upgraded_segments(commit["add"]), "facts": facts}
+
+
+def upgraded_segments(segments: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [one | {"format": 1, "table": _TABLES.get(one["table"], one["table"])} for one in segments]
+
+
+def upgraded_basis(part: Arrays) -> Arrays:
+    renamed = {name.replace("seats", "writers"): values for name, values in part.items()}
+    is_fused_cohort = "outline_axes" in part
+    return renamed | {"weights": np.array(_FUSED_WEIGHTS).T} if is_fused_cohort else renamed
+
+
+def _upgraded_fact(name: str, fact: Any) -> Any:
+    if name.startswith("run/"):
+        return {"pending" if key == "pledged" else key: value for key, value in fact.items()}
+    return fact | {"code": _CODE} if name.startswith("version/") else fact

@@ -1,0 +1,57 @@
+"""The tables that pass work between the stages of one run. They are never committed."""
+
+import datetime
+from dataclasses import dataclass
+from typing import Any
+
+from paraph.store.rows import Table
+from paraph.store.segments import Segment
+from paraph.store.tables import TABLES, VERDICTS, ItemRow
+from paraph.types import Box
+
+
+@dataclass(frozen=True)
+class Previous:
+    """What a new verdict needs of the one before: these columns of its `VerdictRow`. None for a new item."""
+
+    verdict: str | None = None
+    score: float | None = None
+    found: Box | None = None
+    copy_of: str | None = None
+    searched: str | None = None
+    digest: str | None = None
+    verdict_id: int | None = None
+    previous_verdict: str | None = None
+    previous_score: float | None = None
+    image_sha256: str | None = None
+    erased: bool | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job(ItemRow):
+    """An item that is to be judged. Keyed by claim, so that a writer's items lie together."""
+
+    previous: Previous = Previous()
+    #: Of a stored item, as in its `VerdictRow`.
+    day: datetime.date | None = None
+    scan: str = ""
+    retry: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Offer(ItemRow):
+    """An image that is offered as a reference. Keyed by writer."""
+
+    #: Why the item's writer is not known.
+    doubt: str = ""
+
+
+LISTED = Table("listed", ItemRow, VERDICTS.full, ("item",))
+JOBS = Table("jobs", Job, VERDICTS.full, ("item",))
+OFFERS = Table("offers", Offer, VERDICTS.full, ("item",))
+
+_BY_NAME = TABLES | {table.name: table for table in (LISTED, JOBS, OFFERS)}
+
+
+def table_of(segment: Segment) -> Table[Any]:
+    return _BY_NAME[segment.table]

@@ -1,0 +1,69 @@
+"""Choosing stored items by what is known of them."""
+
+import datetime
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from paraph.archive.accounts import AccountRule
+from paraph.errors import ParaphError
+from paraph.store.rows import latest
+from paraph.store.segments import Segment
+from paraph.store.store import Store
+from paraph.store.tables import VERDICTS
+from paraph.store.versions import Settings
+from paraph.verdicts import Verdict
+
+
+@dataclass(frozen=True)
+class Selection:
+    """An item must meet every condition that is set, and within a condition any one value."""
+
+    items: Collection[str] = ()
+    writers: Collection[str] = ()
+    accounts: Collection[str] = ()
+    serials: Collection[str] = ()
+    verdicts: Collection[str] = ()
+    since: datetime.date | None = None
+    until: datetime.date | None = None
+
+    def __post_init__(self) -> None:
+        if any(isinstance(values, str) for values in vars(self).values()):
+            raise TypeError("items, writers, accounts, serials and verdicts are lists, such as ['007']")
+        if unknown := set(self.verdicts) - set(Verdict):
+            raise ParaphError(f"There is no verdict {unknown.pop()!r}. Choose from {', '.join(Verdict)}.")
+
+    def given(self) -> dict[str, Any]:
+        conditions = {name: value for name, value in vars(self).items() if value}
+        return {name: v if isinstance(v, datetime.date) else sorted(v) for name, v in conditions.items()}
+
+    def _apply(self, rows: pa.Table, rule: AccountRule) -> pa.Table:
+        wanted = ~pc.field("erased")
+        if self.items:
+            wanted &= pc.field("item").isin(list(self.items))
+        if self.writers:
+            wanted &= pc.coalesce(pc.field("signatory"), pc.field("writer")).isin(list(self.writers))
+        if self.accounts:
+            keys = set(map(rule.key, self.accounts)) - {None}
+            account = pc.coalesce(rows["account"], rows["writer"]).drop_null().unique().to_pylist()
+            spellings = pa.array([text for text in account if rule.key(text) in keys], pa.string())
+            wanted &= pc.coalesce(pc.field("account"), pc.field("writer")).isin(spellings)
+        if self.serials:
+            wanted &= pc.utf8_ltrim(pc.field("serial"), "0").isin(
+                [serial.lstrip("0") for serial in self.serials]
+            )
+        if self.verdicts:
+            wanted &= pc.field("verdict").isin(list(map(str, self.verdicts)))
+        if self.since:
+            wanted &= pc.field("day") >= self.since
+        if self.until:
+            wanted &= pc.field("day") <= self.until
+        return rows.filter(wanted)
+
+    def current(self, store: Store, span: range, among: Sequence[Segment] | None = None) -> pa.Table:
+        """The chosen ones of the current verdicts with these keys."""
+        verdicts = latest(VERDICTS, store.read(VERDICTS, span, among=among))
+        return self._apply(verdicts, Settings.of(store.snapshot).accounts)
