@@ -25,6 +25,7 @@ class Opinions(NamedTuple):
     boldness: Floats | float
 
 
+_UNBOUNDED = 1e9  # stored arrays are finite
 WEIGHTS_VERSION = 1
 #: A row for each of the `Opinions`. A cohort keeps the table that it was gathered with.
 WEIGHTS = np.array(
@@ -32,11 +33,11 @@ WEIGHTS = np.array(
         # A genuine signature typically gets `typical - shortfall / sqrt(references)`. The weights apply with
         # and without the pen's opinion, and give genuine signatures a standard deviation near 1.
         # typical, shortfall, with, without, least, most
-        [0.28, 0.565, 6.4, 9.0, -math.inf, math.inf],  # patches
-        [-0.257, 0.145, 3.0, 4.0, -math.inf, math.inf],  # hmm
-        [1.17, 1.0, 0.1, 0.9, -math.inf, math.inf],  # shape
-        [0.9, 0.66, 4.0, 0.0, -math.inf, math.inf],  # pen
-        [-0.06, 0.39, -6.8, -8.4, -math.inf, math.inf],  # steadiness
+        [0.28, 0.565, 6.4, 9.0, -_UNBOUNDED, _UNBOUNDED],  # patches
+        [-0.257, 0.145, 3.0, 4.0, -_UNBOUNDED, _UNBOUNDED],  # hmm
+        [1.17, 1.0, 0.1, 0.9, -_UNBOUNDED, _UNBOUNDED],  # shape
+        [0.9, 0.66, 4.0, 0.0, -_UNBOUNDED, _UNBOUNDED],  # pen
+        [-0.06, 0.39, -6.8, -8.4, -_UNBOUNDED, _UNBOUNDED],  # steadiness
         [2.17, 0.0, -17.0, -17.0, 2.17, 2.4],  # novelty
         [-2.3, 0.0, 0.0, 0.7, -3.1, -1.7],  # boldness
     ]
