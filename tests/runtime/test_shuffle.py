@@ -58,15 +58,3 @@ def test_the_scheduler_holds_one_wave_at_most(work, monkeypatch):
     monkeypatch.setattr(session_module, "WAVE", 4)
     numbers, held = zip(*work.map("count-tasks", tasks_held, range(60)), strict=True)
     assert numbers == tuple(range(60)) and max(held) < 20
-
-
-def test_the_dashboard_goes_on_counting_finished_tasks(work):
-    def tasks_shown(store, number):
-        from distributed import get_client
-
-        def count(dask_scheduler):
-            return dask_scheduler.task_prefixes["show-progress"].states["memory"]
-
-        return get_client().run_on_scheduler(count)
-
-    assert max(work.map("show-progress", tasks_shown, range(30))) >= 20

@@ -9,6 +9,7 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from weakref import WeakSet
 
 import dask
 from distributed import Client, LocalCluster, performance_report
@@ -28,6 +29,7 @@ _PACKAGES = (
     "hmmlearn",
     "numba",
     "numpy",
+    "onnxruntime",
     "opencv-python-headless",
     "pillow",
     "pyarrow",
@@ -39,6 +41,12 @@ _DASHBOARD = "127.0.0.1:8787"
 _WORKERS_SECONDS = 900
 
 logger = logging.getLogger(__name__)
+_our_clients: WeakSet[Client] = WeakSet()
+
+
+def is_ours(client: Client) -> bool:
+    """A client that the caller lent does other work too, so neither its process nor its workers are tuned."""
+    return client in _our_clients
 
 
 @cache
@@ -59,11 +67,11 @@ def check_versions(worker: str, theirs: dict[str, str], ours: dict[str, str]) ->
 def connect(options: ClusterOptions) -> Iterator[Client]:
     if unknown := set(options) - set(ClusterOptions.__annotations__):
         raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
-    prevent_deadlock()
     with ExitStack() as stack:
         client = options.get("client") or stack.enter_context(_new_client(options))
         _check_workers(client)
-        client.run(prevent_deadlock, on_error="ignore")
+        if is_ours(client):
+            client.run(prevent_deadlock, on_error="ignore")
         if saved := options.get("performance_report"):
             stack.enter_context(_recording(client, Place.of(saved)))
         yield client
@@ -71,6 +79,7 @@ def connect(options: ClusterOptions) -> Iterator[Client]:
 
 @contextmanager
 def _new_client(options: ClusterOptions) -> Iterator[Client]:
+    prevent_deadlock()
     with silence_logging_cmgr(_dask_log_level()), ExitStack() as stack:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Port .* is already in use")
@@ -82,6 +91,7 @@ def _new_client(options: ClusterOptions) -> Iterator[Client]:
                 raise ParaphError(
                     f"Cannot reach the scheduler at {address}: {error}{_missing_certificates()}"
                 ) from error
+        _our_clients.add(client)
         logger.info("Dashboard: %s", client.dashboard_link)
         yield client
 

@@ -17,15 +17,14 @@ from distributed.comm.core import CommClosedError
 from paraph.errors import ParaphError
 from paraph.logs import progress
 from paraph.places import Place
-from paraph.runtime.cluster import check_versions, package_versions
-from paraph.runtime.dashboard import counting_as_done
+from paraph.runtime.cluster import check_versions, is_ours, package_versions
 from paraph.runtime.deadlock import prevent_deadlock
 from paraph.runtime.tuning import tune_process
 from paraph.store.runs import Run
 from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
 
-#: The scheduler holds at most this many unfinished tasks of one run, and as many finished ones.
+#: The scheduler holds at most this many unfinished tasks of one run.
 WAVE = 2048
 _SECONDS_BETWEEN_COMMITS = 3
 _TRIES_AFTER_A_KILL = 2
@@ -41,6 +40,8 @@ class _Ticket:
     run: str
     commit: int
     versions: dict[str, str]
+    #: Whether the worker's process may be changed.
+    tune: bool
 
 
 class Session:
@@ -104,7 +105,8 @@ class Session:
     ) -> Iterator[tuple[int, Value]]:
         if not each:
             return
-        ticket = _Ticket(self.run.workspace, self.run.name, self.store.snapshot.number, package_versions())
+        run, commit = self.run, self.store.snapshot.number
+        ticket = _Ticket(run.workspace, run.name, commit, package_versions(), tune=is_ours(self.client))
         group = f"{stage}-{uuid.uuid4().hex}"
         sizes = [1 if unit == "tasks" else _rows(one) for one in each]
         waiting = iter(range(len(each)))
@@ -120,11 +122,7 @@ class Session:
                 in_flight[future] = index
                 finished.add(future)
 
-        with (
-            self._timing(stage),
-            progress(stage, sum(sizes), unit) as advance,
-            counting_as_done(WAVE) as hold,
-        ):
+        with self._timing(stage), progress(stage, sum(sizes), unit) as advance:
             try:
                 submit(islice(waiting, WAVE))
                 for future in finished:
@@ -140,7 +138,7 @@ class Session:
                         submit([index])
                         continue
                     submit(islice(waiting, 1))
-                    hold(future)
+                    future.release()
                     advance(sizes[index])
                     yield index, value
             except (CancelledError, CommClosedError) as error:
@@ -165,8 +163,9 @@ class _Call:
     def __call__(self) -> Any:
         ticket, worker = self.ticket, get_worker().address
         check_versions(worker, package_versions(), ticket.versions)  # it may have joined after the run began
-        prevent_deadlock()
-        tune_process()
+        if ticket.tune:
+            prevent_deadlock()
+            tune_process()
         try:
             store = Store.open(ticket.workspace, ticket.run, ticket.commit)
         except ParaphError as error:
