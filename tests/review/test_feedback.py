@@ -28,19 +28,19 @@ def test_recent_confirmed_items_become_references_and_a_later_word_withdraws_one
     paraph.scan(workspace, manifest(tmp_path / "items.csv", rows), client=client)
     assert in_use(workspace, "confirmed") == set()
 
-    marks = [
+    decisions = [
         {"item": f"'-{day}", "decision": "Genuine", "reviewer": "r1", "time": "2025-04-01T10:00:00Z"}
         for day in days
     ]
-    marks[-1]["decision"] = "forged"
-    marks += [{"item": "nothing", "decision": "forged"}, {"item": "-10", "decision": "perhaps"}]
-    taken = paraph.feedback(workspace, manifest(tmp_path / "marks.csv", marks), client=client)
+    decisions[-1]["decision"] = "forged"
+    decisions += [{"item": "nothing", "decision": "forged"}, {"item": "-10", "decision": "perhaps"}]
+    taken = paraph.feedback(workspace, manifest(tmp_path / "decisions.csv", decisions), client=client)
     assert (taken.recorded, taken.references_added, taken.model_version) == (13, 10, 2)
     assert [problem[:8] for problem in sorted(taken.problems)] == ["Line 15:", "Line 16:"]
     assert in_use(workspace, "confirmed") == {f"-{day}" for day in range(12, 22)}
     assert len(in_use(workspace, "specimen")) == 5
 
-    again = paraph.feedback(workspace, tmp_path / "marks.csv", client=client)
+    again = paraph.feedback(workspace, tmp_path / "decisions.csv", client=client)
     assert (again.recorded, again.repeated, again.model_version) == (0, 13, 2)
     later = [
         {"item": "-21", "decision": "forged", "time": "02/04/2025 9:00 AM", "note": "the customer denies it"},
@@ -81,13 +81,13 @@ def test_a_decision_holds_for_the_image_that_was_seen_even_once_it_is_removed(wo
         ]
         paraph.scan(workspace, manifest(tmp_path / "items.csv", rows), client=client)
 
-    def mark(*rows):
-        return paraph.feedback(workspace, manifest(tmp_path / "marks.csv", rows), client=client)
+    def decide(*rows):
+        return paraph.feedback(workspace, manifest(tmp_path / "decisions.csv", rows), client=client)
 
     scan(1, 1)
     reviewed = datetime.datetime.now(datetime.UTC).isoformat()
     scan(1, 9)
-    taken = mark(*({"item": item, "decision": "genuine", "time": reviewed} for item in "xy"))
+    taken = decide(*({"item": item, "decision": "genuine", "time": reviewed} for item in "xy"))
     assert in_use(workspace, "confirmed") == {"x"} and "has changed" in taken.problems[0]
     paraph.remove(workspace, before=datetime.date(2021, 1, 1), dry_run=False, client=client)
-    assert mark({"item": "x", "decision": "forged"}).references_withdrawn == 1
+    assert decide({"item": "x", "decision": "forged"}).references_withdrawn == 1

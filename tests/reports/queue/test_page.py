@@ -96,7 +96,7 @@ def test_an_item_is_shown_with_its_references_cheque_and_box(page, pictures):
     expect(page.locator("#card .spot")).to_have_count(len(pictures.spots))
     press(page, "c g")
     expect(page.locator("#enlarged image")).to_be_visible()
-    assert listed(page, "[data-mark]") == []
+    assert listed(page, "[data-decision]") == []
     press(page, "Escape j k")
     expect(page.locator("#card .cheque")).to_be_in_viewport(ratio=1)
 
@@ -114,7 +114,7 @@ def test_a_copy_is_shown_beside_its_original(browse, cards):
     )
 
 
-def test_keys_move_and_mark_and_marks_survive_a_reload(page):
+def test_keys_move_and_mark_and_decisions_survive_a_reload(page):
     press(page, "k j ArrowDown ArrowUp")
     assert chosen(page) == ["7"]
     page.fill("#reviewer", "desk-1")
@@ -133,7 +133,7 @@ def test_keys_move_and_mark_and_marks_survive_a_reload(page):
     expect(page.locator("#tally")).to_have_text("2 of 4 marked")
 
 
-def test_marks_can_be_changed_cleared_and_undone(page):
+def test_decisions_can_be_changed_cleared_and_undone(page):
     press(page, "g g g k x k f")
     assert decisions(page) == {"007": "genuine", "7": "forged"}
     press(page, "u u")
@@ -153,7 +153,7 @@ def test_the_mouse_is_enough(page):
     assert decisions(page) == {"c": "forged"}
 
 
-def test_tabs_share_a_reports_marks_and_other_reports_do_not(page, browse, cards):
+def test_tabs_share_a_reports_decisions_and_other_reports_do_not(page, browse, cards):
     again, other = (
         browse(render_page(SUMMARY, cards)),
         browse(render_page(replace(SUMMARY, run="day"), cards)),

@@ -40,7 +40,7 @@ def render_page(summary: Summary, cards: Sequence[tuple[Result, Pictures]]) -> s
     )
     return render(
         "report",
-        scripts=("marks.js", "queue.js"),
+        scripts=("decisions.js", "queue.js"),
         summary=summary,
         total=sum(summary.verdicts.values()),
         cards=cards,

@@ -1,7 +1,7 @@
 "use strict";
 
 /** A reviewer's decisions and notes on one report, kept in the browser and exported as the feedback file. */
-class Marks {
+class Decisions {
   static COLUMNS = ["item", "decision", "reviewer", "time", "note"];
 
   /** Holds what the browser refused to store, so that it can still be exported. */
@@ -17,8 +17,8 @@ class Marks {
     return this.#read(["paraph", this.report, item]) ?? {};
   }
 
-  set(item, mark) {
-    this.#write(["paraph", this.report, item], mark);
+  set(item, review) {
+    this.#write(["paraph", this.report, item], review);
   }
 
   get reviewer() {
@@ -31,13 +31,13 @@ class Marks {
 
   /** The feedback file for those of `items` that have a decision. They then count as exported. */
   export(items) {
-    const lines = [Marks.COLUMNS.join(",")];
+    const lines = [Decisions.COLUMNS.join(",")];
     for (const item of items) {
-      const mark = this.get(item);
-      if (!mark.decision) continue;
-      mark.reviewer ||= this.reviewer;
-      lines.push(Marks.COLUMNS.map((column) => Marks.#cell({ ...mark, item }[column] ?? "")).join(","));
-      this.set(item, { ...mark, exported: true });
+      const review = this.get(item);
+      if (!review.decision) continue;
+      review.reviewer ||= this.reviewer;
+      lines.push(Decisions.COLUMNS.map((column) => Decisions.#cell({ ...review, item }[column] ?? "")).join(","));
+      this.set(item, { ...review, exported: true });
     }
     // The byte-order mark tells spreadsheets that this is UTF-8.
     return new Blob(["\ufeff", lines.join("\r\n"), "\r\n"], { type: "text/csv" });
@@ -53,7 +53,7 @@ class Marks {
     try {
       return JSON.parse(this.#unsaved.get(key) ?? localStorage.getItem(key));
     } catch {
-      return null; // storage is switched off, which the first mark will say
+      return null; // storage is switched off, which the first decision will say
     }
   }
 

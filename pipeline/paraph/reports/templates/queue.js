@@ -4,7 +4,7 @@ const element = (id) => document.getElementById(id);
 
 function openDesk(desk) {
   const { workspace, run, started } = desk.dataset;
-  const marks = new Marks([workspace, run, started], () => (element("unsaved").hidden = false));
+  const decisions = new Decisions([workspace, run, started], () => (element("unsaved").hidden = false));
   const pictures = element("pictures").textContent.split(" ");
   const rows = [...element("queue").children].map((node, risk) => {
     const card = node.querySelector("template").content;
@@ -29,7 +29,7 @@ function openDesk(desk) {
     const words = searchable(element("search").value).split(/\s+/);
     const [verdict, state] = [element("verdict").value, element("state").value];
     listed = rows.filter((row) => {
-      const { decision = "open", note = "" } = marks.get(row.item);
+      const { decision = "open", note = "" } = decisions.get(row.item);
       const text = `${row.text} ${searchable(note)}`;
       const fits = (!verdict || row.verdict === verdict) && (!state || decision === state);
       return fits && words.every((word) => text.includes(word));
@@ -49,11 +49,11 @@ function openDesk(desk) {
         image.setAttribute("href", pictures[image.dataset.picture]);
       }
       element("card").replaceChildren(card);
-      element("note").value = marks.get(row.item).note ?? "";
+      element("note").value = decisions.get(row.item).note ?? "";
       row.node.setAttribute("aria-selected", "true");
       reveal(row.node);
     }
-    showMarks();
+    showDecisions();
   }
 
   /** Scroll the queue alone, keeping a row's height of room on both sides. */
@@ -65,23 +65,23 @@ function openDesk(desk) {
     queue.setAttribute("aria-activedescendant", node.id);
   }
 
-  function showMarks() {
+  function showDecisions() {
     const decided = [];
     for (const row of rows) {
-      const mark = marks.get(row.item);
-      if (mark.decision) decided.push(mark);
-      if (!mark.decision) delete row.node.dataset.mark;
-      else if (row.node.dataset.mark !== mark.decision) row.node.dataset.mark = mark.decision;
+      const review = decisions.get(row.item);
+      if (review.decision) decided.push(review);
+      if (!review.decision) delete row.node.dataset.decision;
+      else if (row.node.dataset.decision !== review.decision) row.node.dataset.decision = review.decision;
     }
-    const due = decided.filter((mark) => !mark.exported).length;
+    const due = decided.filter((review) => !review.exported).length;
     element("done").value = decided.length;
     element("tally").textContent = `${decided.length} of ${rows.length} marked${due ? `, ${due} to export` : ""}`;
     element("export").disabled = !decided.length;
     element("export").classList.toggle("due", due > 0);
-    element("reviewer").classList.toggle("wanted", decided.length > 0 && !marks.reviewer);
+    element("reviewer").classList.toggle("wanted", decided.length > 0 && !decisions.reviewer);
     element("undo").disabled = !undoable.length;
     for (const decision of ["genuine", "forged"]) {
-      element(decision).setAttribute("aria-pressed", current?.node.dataset.mark === decision);
+      element(decision).setAttribute("aria-pressed", current?.node.dataset.decision === decision);
     }
   }
 
@@ -97,9 +97,9 @@ function openDesk(desk) {
 
   function decide(decision) {
     if (!current) return;
-    const before = marks.get(current.item);
+    const before = decisions.get(current.item);
     undoable.push([current, before]);
-    marks.set(current.item, { decision, reviewer: marks.reviewer, time: now(), note: before.note });
+    decisions.set(current.item, { decision, reviewer: decisions.reviewer, time: now(), note: before.note });
     const next = listed[listed.indexOf(current) + 1];
     if (element("state").value) relist(decision ? next : current, next, current);
     else move(decision ? 1 : 0);
@@ -108,18 +108,18 @@ function openDesk(desk) {
   function undo() {
     if (!undoable.length) return;
     const [row, before] = undoable.pop();
-    // The mark that is undone may have been exported, so the one that returns must be the later of the two.
-    marks.set(row.item, { ...before, time: now(), note: marks.get(row.item).note, exported: false });
+    // The decision that is undone may have been exported, so the one that returns must be the later of the two.
+    decisions.set(row.item, { ...before, time: now(), note: decisions.get(row.item).note, exported: false });
     relist(row, current);
   }
 
-  function exportMarks() {
+  function exportDecisions() {
     if (element("export").disabled) return;
     const link = document.createElement("a");
-    link.href = URL.createObjectURL(marks.export(rows.map((row) => row.item)));
+    link.href = URL.createObjectURL(decisions.export(rows.map((row) => row.item)));
     link.download = `feedback-${run}.csv`;
     link.click();
-    showMarks();
+    showDecisions();
   }
 
   function enlarge() {
@@ -139,7 +139,7 @@ function openDesk(desk) {
     n: () => element("note").focus(),
     c: enlarge,
     d: () => desk.classList.toggle("plain"),
-    e: exportMarks,
+    e: exportDecisions,
     "/": () => element("search").select(),
     "?": () => element("keys").showModal(),
   };
@@ -176,17 +176,17 @@ function openDesk(desk) {
     });
   }
   element("note").addEventListener("input", ({ target }) => {
-    marks.set(current.item, { ...marks.get(current.item), note: target.value, time: now(), exported: false });
-    showMarks();
+    decisions.set(current.item, { ...decisions.get(current.item), note: target.value, time: now(), exported: false });
+    showDecisions();
   });
   element("reviewer").addEventListener("input", ({ target }) => {
-    marks.reviewer = target.value.trim();
-    showMarks();
+    decisions.reviewer = target.value.trim();
+    showDecisions();
   });
-  window.addEventListener("storage", showMarks);
+  window.addEventListener("storage", showDecisions);
 
-  element("reviewer").value = marks.reviewer;
-  show(rows.find((row) => !marks.get(row.item).decision) ?? rows[0]);
+  element("reviewer").value = decisions.reviewer;
+  show(rows.find((row) => !decisions.get(row.item).decision) ?? rows[0]);
 }
 
 const searchable = (text) => text.normalize("NFKC").toLowerCase();
