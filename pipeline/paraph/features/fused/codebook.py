@@ -1,7 +1,11 @@
 """What stroke patches are like in general, and a signature's patches described against that."""
 
+import warnings
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from paraph.types import Arrays, Floats, Reals
 
@@ -16,6 +20,7 @@ _WHITENING = 0.45
 #: Squared distances over `LENGTH` squared: within which a patch is shared between words.
 _WORD_SOFTNESS = 0.15
 _ROUNDS = 4
+_thread_pools = cache(ThreadpoolController)
 
 
 def learn_codebook(described: list[tuple[Reals, Reals]]) -> Arrays:
@@ -30,7 +35,7 @@ def learn_codebook(described: list[tuple[Reals, Reals]]) -> Arrays:
 
 def learn_words(patches: Reals) -> Reals:
     """The few patches (`WORDS`, d) around which `residuals` pools."""
-    # Repeats make up for clusters that ran empty.
+    # Repeats make up for too few patches.
     return np.resize(cluster(patches, WORDS), (WORDS, patches.shape[1]))
 
 
@@ -71,14 +76,15 @@ def nearest(these: Reals, those: Reals) -> Reals:
 
 
 def cluster(points: Reals, count: int) -> Reals:
-    """At most `count` centres of `points` (n, d), by a few rounds of k-means."""
-    centres = points[np.random.default_rng(0).permutation(len(points))[:count]]
-    for _ in range(_ROUNDS):
-        owners = (points @ centres.T - np.einsum("ij,ij->i", centres, centres) / 2).argmax(axis=1)
-        order = np.argsort(owners, kind="stable")
-        _, starts, sizes = np.unique(owners[order], return_index=True, return_counts=True)
-        centres = np.divide(np.add.reduceat(points[order], starts), sizes[:, None], dtype=np.float32)
-    return centres
+    """At most `count` centres of `points` (n, d), by a few rounds of k-means from random ones of them."""
+    from sklearn.cluster import KMeans  # slow to load, and scoring needs none of it
+
+    start = points[np.random.default_rng(0).permutation(len(points))[:count]]
+    # Several threads would add the points up in any order.
+    with _thread_pools().limit(limits=1, user_api="openmp"), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Number of distinct clusters")  # a blot's patches are all alike
+        means = KMeans(len(start), init=start, n_init=1, max_iter=_ROUNDS, tol=0).fit(points)
+    return np.asarray(means.cluster_centers_, np.float32)
 
 
 def quantise(values: Floats) -> NDArray[np.int8]:

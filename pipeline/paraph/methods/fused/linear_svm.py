@@ -90,11 +90,10 @@ def fold_of(cohort_index: int | None) -> int:
 
 def leading_axes(rows: Reals, count: int) -> tuple[Reals, Reals]:
     """At most `count` principal axes (k, d) of `rows` (n, d), roughly, and their sums of squares."""
-    probes = np.random.default_rng(0).standard_normal((min(count + 16, *rows.shape), len(rows)), np.float32)
-    basis = np.linalg.qr((probes @ rows @ rows.T @ rows).T)[0]
-    projected = rows @ basis
-    sizes, turns = np.linalg.eigh(projected.T @ projected)
-    return (basis @ turns[:, -count:]).T, np.maximum(sizes[-count:], 0)
+    from sklearn.utils.extmath import randomized_svd
+
+    _, lengths, axes = randomized_svd(rows, count, n_oversamples=16, n_iter=1, random_state=0)
+    return axes, np.square(lengths)
 
 
 def _damper(deviations: Reals) -> Reals:
