@@ -7,11 +7,13 @@ import signal
 import subprocess
 import sys
 import time
+import zipfile
 from pathlib import Path
 
 from PIL import Image
 
 from paraph.places import Place
+from paraph.store.store import Store
 from paraph.synthetic.signatures import draw_signature
 
 PARAPH = str(Path(sys.executable).with_name("paraph"))
@@ -21,8 +23,7 @@ LENIENT = 0.01
 
 def results(report, name="results.csv"):
     """A report's rows by item. `report` is a folder, or a summary that names one."""
-    text = (Place.of(getattr(report, "report", report)) / name).read().decode()
-    rows = list(csv.DictReader(io.StringIO(text, newline="")))
+    rows = table(report, name)
     assert len({row["item"] for row in rows}) == len(rows)
     return {row["item"]: row for row in rows}
 
@@ -89,4 +90,31 @@ def wait_until(happened, seconds=120):
 def die_at(moment, client, *arguments):
     script = Path(__file__).with_name("dying.py")
     line = [sys.executable, script, moment, *arguments, "--scheduler", client.scheduler.address]
-    assert subprocess.run(list(map(str, line)), check=False).returncode == -signal.SIGKILL
+    died = subprocess.run(list(map(str, line)), capture_output=True, text=True, check=False)
+    assert died.returncode == -signal.SIGKILL, died.stderr
+    return died.stderr
+
+
+def format_1(folder):
+    """Unpack the workspace that the first release made."""
+    with zipfile.ZipFile(Path(__file__).parent / "store/format-1.zip") as stored:
+        stored.extractall(folder)
+    return folder
+
+
+def opened(workspace):
+    return Store.open(Place.of(workspace))
+
+
+def table(report, name):
+    text = (Place.of(getattr(report, "report", report)) / name).read().decode()
+    return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+def copy_of(path, turn):
+    original, copy = Image.open(path), path.with_name(f"{turn}-{path.name}")
+    scaled = original.resize(
+        (int(original.width * 0.9), int(original.height * 0.9)), Image.Resampling.LANCZOS
+    )
+    scaled.rotate(turn, Image.Resampling.BICUBIC, expand=True, fillcolor=255).save(copy)
+    return copy

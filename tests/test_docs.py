@@ -10,8 +10,11 @@ import paraph
 ROOT = Path(__file__).parents[1]
 
 
-def test_the_tutorial_runs(tmp_path, client):
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/first-archive.md").read_text(), re.DOTALL)
+def code_in(page, language):
+    return "".join(re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL))
+
+
+def test_the_tutorial_and_the_analysis_of_its_demo_run(tmp_path, client, monkeypatch, capsys):
     # One cluster serves all its commands.
     prelude = f"""
         paraph() {{
@@ -20,11 +23,17 @@ def test_the_tutorial_runs(tmp_path, client):
         }}
     """
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    line = ["bash", "-ec", prelude + "".join(blocks)]
+    line = ["bash", "-ec", prelude + code_in("first-archive.md", "sh")]
     done = subprocess.run(line, cwd=tmp_path, env=env, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     assert "71 were reported earlier" in done.stdout and "1 added" in done.stdout
     assert (tmp_path / "steps.png").exists() and (tmp_path / "stricter/index.html").exists()
+
+    (tmp_path / "paraph-demo").symlink_to("practice")
+    monkeypatch.chdir(tmp_path)
+    exec(code_in("analysis.md", "python"), names := {})
+    printed = capsys.readouterr().out
+    assert "mismatch" in printed and "line_value" in printed and printed.split()[-1] == names["cheque"].writer
 
 
 def test_links_lead_somewhere():
@@ -43,3 +52,11 @@ def test_every_verb_and_argument_is_in_the_api_reference():
         if inspect.isfunction(verb := getattr(paraph, name)):
             for word in {name, *inspect.signature(verb).parameters} - {"cluster"}:
                 assert re.search(rf"\b{word}\b", reference), (name, word)
+
+
+def test_the_architecture_names_files_that_exist():
+    paths = re.findall(r"`(\w+/[\w/.]*)`", (ROOT / "docs/architecture.md").read_text())
+    assert len(paths) > 20
+    assert [
+        path for path in paths if not any((root / path).exists() for root in (ROOT, ROOT / "pipeline/paraph"))
+    ] == []

@@ -1,3 +1,5 @@
+from .analysis.features import open_features as open_features
+from .analysis.verdicts import read_verdicts as read_verdicts
 from .enrolment.verbs import enrol as enrol
 from .enrolment.verbs import refit as refit
 from .errors import ParaphError as ParaphError

@@ -4,9 +4,9 @@ import hashlib
 from dataclasses import dataclass
 
 import xxhash
+from PIL import Image
 
 from paraph.archive.images.decode import decode
-from paraph.archive.images.page import Page
 from paraph.errors import Unreadable
 from paraph.features.copies.compare import sketch
 from paraph.finding.find import find_signatures
@@ -53,28 +53,22 @@ class Examination:
         return cls((), image_sha256, problem=Verdict.UNREADABLE, detail=str(cause), retry=cause.passing)
 
 
-def examine(data: bytes, page: int | None, box: Box | None, search: Search) -> Examination:
-    """A file that cannot be read is a finding too, and no error."""
+def examine(image: bytes | Image.Image, page: int | None, box: Box | None, search: Search) -> Examination:
+    """An image that cannot be read is a finding too, and no error."""
+    image_sha256 = sha256(image) if isinstance(image, bytes) else None
     try:
-        decoded = decode(data, page)
-    except Unreadable as cause:
-        return Examination.unreadable(cause, sha256(data))
-    seen = examine_page(decoded, box, search, sha256(data))
-    if not seen.problem and page is None and decoded.pages > _SIDES:
-        advice = f"The file has {decoded.pages} pages. List each cheque with its `page` in a manifest."
-        return Examination.unreadable(Unreadable(advice), seen.image_sha256)
-    return seen
-
-
-def examine_page(page: Page, box: Box | None, search: Search, image_sha256: str | None = None) -> Examination:
-    try:
-        finding = find_signatures(page.pixels, **search.options(box and page.from_source(box)))
+        decoded = decode(image, page)
+        finding = find_signatures(decoded.pixels, **search.options(box and decoded.from_source(box)))
+        if not finding.problem and page is None and decoded.pages > _SIDES:
+            raise Unreadable(
+                f"The file has {decoded.pages} pages. List each cheque with its `page` in a manifest."
+            )
     except Unreadable as cause:
         return Examination.unreadable(cause, image_sha256)
     signatures = tuple(
         FoundSignature(
             one.ink,
-            page.to_source(one.box),
+            decoded.to_source(one.box),
             round(float(one.confidence), 4),
             content_of(one.ink),
             b"" if finding.problem else sketch(one.ink).tobytes(),
@@ -82,7 +76,7 @@ def examine_page(page: Page, box: Box | None, search: Search, image_sha256: str 
         for one in finding.signatures
     )
     detail = finding.detail and f"{finding.detail[0].upper()}{finding.detail[1:].rstrip('.')}."
-    return Examination(signatures, image_sha256, _pixel_digest(page.pixels), finding.problem, detail)
+    return Examination(signatures, image_sha256, _pixel_digest(decoded.pixels), finding.problem, detail)
 
 
 def sha256(data: bytes) -> str:

@@ -3,10 +3,9 @@
 import shutil
 
 import pytest
-from PIL import Image
 
 import paraph
-from helpers import LENIENT, manifest, results, signature, verdicts
+from helpers import LENIENT, copy_of, manifest, results, signature, verdicts
 
 
 @pytest.fixture(scope="module")
@@ -30,15 +29,6 @@ def accounts(tmp_path_factory, enrolled, references, client):
 @pytest.fixture
 def workspace(accounts, tmp_path):
     return shutil.copytree(accounts, tmp_path / "workspace")
-
-
-def copy_of(path, turn):
-    original, copy = Image.open(path), path.with_name(f"{turn}-{path.name}")
-    scaled = original.resize(
-        (int(original.width * 0.9), int(original.height * 0.9)), Image.Resampling.LANCZOS
-    )
-    scaled.rotate(turn, Image.Resampling.BICUBIC, expand=True, fillcolor=255).save(copy)
-    return copy
 
 
 def test_mandates(workspace, tmp_path, client):

@@ -64,12 +64,12 @@ def test_verify_explains_and_a_failure_is_one_line(enrolled, tmp_path):
 
 
 def test_every_verb_tells_its_result(scanned, references, client, tmp_path):
-    (tmp_path / "marks.csv").write_text("item,decision\nnothing,forged\n")
+    (tmp_path / "decisions.csv").write_text("item,decision\nnothing,forged\n")
     assert "20 used" in told(client, "enrol", scanned, references, "--budget", "2", "--budget", "900=5%")
     assert "2% from 0, 5% from 900" in told(client, "status", scanned, "--verify")
     assert "match to mismatch" in told(client, "rescore", scanned, "--budget", 50, "--tables-only")
     assert "Items: 10" in told(client, "report", scanned, "--writer", "writer-01", "--since", "2020-01-01")
-    assert "Line 2" in told(client, "feedback", scanned, tmp_path / "marks.csv")
+    assert "Line 2" in told(client, "feedback", scanned, tmp_path / "decisions.csv")
     assert "dry run" in told(client, "remove", scanned, "--writer", "writer-01")
     assert "Approved: writer-01" in told(client, "stamps", scanned, "--approve", "writer-01")
     assert "Merged" in told(client, "compact", scanned)
@@ -108,7 +108,7 @@ def test_the_ready_workflows(workspace, references, questioned, unbroken, client
         ('run = "scan"\narchive = "a"\ncapacity = "many"', "`capacity` in step 2"),
         ('run = "scan"', "needs `archive`"),
         ('run = "scam"', "'scam'"),
-        ('run = "rescore"\nwriters = [7]', "`writers`"),
+        ('run = "rescore"\nwriters = "007"', "`writers`"),
         ('run = "scan"\narchive = "${PARAPH_NOT_SET}"', "PARAPH_NOT_SET is not set"),
         ('run = "scan"\narchive = "{tomorow}"', "{tomorow} is no placeholder"),
         ('run = "scan"\n[cluster]\nworker = 2', "Did you mean `workers`"),

@@ -24,6 +24,9 @@ class NearestMean(Method):
     def extract(self, vocabulary, ink):
         raise NotImplementedError
 
+    def feature_arrays(self):
+        return {}
+
     def train(self, cohort, specimens, cohort_index):
         return {"mean": np.mean([views[0]["point"] for views in specimens], axis=0)}
 

@@ -134,3 +134,16 @@ def test_parameters_survive_json(name):
     assert again.name == name
     assert again == method
     assert json.dumps(again.recipe()) == json.dumps(method.recipe())
+
+
+def test_features_are_as_they_are_declared(enrolled):
+    declared = enrolled.method.feature_arrays()
+    for features in [
+        *enrolled.specimens[0][0],
+        enrolled.method.extract(enrolled.vocabulary, AWKWARD["very long"]),
+    ]:
+        assert features.keys() == declared.keys()
+        for name, array in declared.items():
+            shape, values = tuple(array.dims.values()), features[name]
+            assert values.dtype == array.dtype and values.shape[1:] in (shape, shape[1:])
+            assert values.size == np.prod(shape) or (array.ragged and values.size < np.prod(shape))

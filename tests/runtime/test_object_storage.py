@@ -9,6 +9,7 @@ from urllib.request import urlopen
 
 import pytest
 
+import paraph
 from helpers import command, outcomes, start, wait_until
 from paraph.places import Place
 from processes import DaskProcesses
@@ -64,6 +65,10 @@ def test_everything_on_s3_through_an_outage(s3, cluster, references, questioned,
     archive.delete()
     command("rescore", workspace, "--report", tmp_path / "local", *remote)
     assert by_name(tmp_path / "local") == by_name(unbroken)
+    on_s3, on_disk = (paraph.open_features(place).sortby("item") for place in (workspace, unbroken.workspace))
+    assert (on_s3.patches.values == on_disk.patches.values).all() and len(
+        paraph.read_verdicts(workspace)
+    ) == 40
     assert json.loads(command("status", workspace, "--verify", "--json", *remote).stdout)["damage"] == []
     for folder in (workspace, Place(report)):
         assert not any(SECRET.encode() in (folder / name).read() for name in folder.files())

@@ -107,10 +107,10 @@ def _read(request: _Request, read_remote: _Reader) -> bytes:
     first = request.items[0]
     if first.problem:
         raise Unreadable(first.problem)
-    _check_size(request.size())
+    check_file_size(request.size())
     place = Place(first.source)
     data = (_read_local if place.is_local else read_remote)(place, request.start, request.end)
-    _check_size(len(data))
+    check_file_size(len(data))
     return data
 
 
@@ -121,7 +121,7 @@ def _read_local(place: Place, start: int, end: int | None) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("This is a folder or a device, not a file.")
         length = status.st_size if end is None else end - start
-        _check_size(length)
+        check_file_size(length)
         return os.pread(descriptor, length, start)
     finally:
         os.close(descriptor)
@@ -145,6 +145,6 @@ class _RemoteReader:
             raise
 
 
-def _check_size(size: int) -> None:
+def check_file_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise Unreadable(f"The file is larger than the limit of {MAX_FILE_BYTES // MEGABYTE} MB.")

@@ -12,3 +12,4 @@ MAX_FILE_BYTES = 128 * MEGABYTE
 #: The length fields of a cash letter's image record cannot add up to more.
 MAX_RECORD_BYTES = 11 * MEGABYTE
 MAX_LINE_CHARACTERS = 1_000_000
+LARGEST_AMOUNT = 10**15

@@ -116,9 +116,8 @@ def _recipe(store: Store, version: ModelVersion) -> str:
 
 
 def _extract(store: Store, group: range, members: list[Member], version: ModelVersion) -> list[Segment]:
-    return _Members(store, [members[index] for index in group]).specimens(
-        load_basis(store, version, ("vocabulary",))
-    )[1]
+    basis = load_basis(store, version, ("vocabulary",))
+    return _Members(store, [members[index] for index in group]).specimens(basis)[1]
 
 
 def _gather(store: Store, members: list[Member], version: ModelVersion) -> list[Segment]:

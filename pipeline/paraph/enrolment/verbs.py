@@ -10,6 +10,7 @@ from typing import Any, Unpack
 from paraph.archive.accounts import AccountRule
 from paraph.archive.listing import find_sources
 from paraph.archive.manifests.spelling import Spelling
+from paraph.arguments import converting
 from paraph.checks.budget import Budget, by_amount
 from paraph.enrolment.intake import Intake, take_references, write_offers
 from paraph.enrolment.report import write_enrolment
@@ -51,6 +52,7 @@ class Enrolment:
     seconds: dict[str, float]
 
 
+@converting
 def enrol(
     workspace: Location,
     references: Location,
@@ -120,6 +122,7 @@ def enrol(
     return enrolment
 
 
+@converting
 def refit(
     workspace: Location,
     *,

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from paraph.archive.items import Item
+from paraph.arguments import converting
 from paraph.checks.budget import by_amount
 from paraph.enrolment.fit import parameters_of
 from paraph.enrolment.verbs import enrol
@@ -44,6 +45,7 @@ class _Variant(NamedTuple):
     method: Method
 
 
+@converting
 def evaluate(
     sets: Location | Sequence[Location],
     *,

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from paraph.arguments import converting
 from paraph.finding.signature import FINDER_VERSION
 from paraph.options import ClusterOptions
 from paraph.places import Location, Place
@@ -56,13 +57,16 @@ class Status:
     damage: list[str] | None
 
 
-@without_lease
+@converting
 def status(workspace: Location, *, verify: bool = False, **cluster: Unpack[ClusterOptions]) -> Status:
     """Writers, items, runs and sizes. With `verify`, a cluster first checks every file's checksum."""
-    place = Place.of(workspace)
-    store = Store.open(place)
-    damage = _damage(place, cluster) if verify else None
-    snapshot = store.snapshot
+    store = Store.open(Place.of(workspace))
+    return _status(store, _damage(store.place, cluster) if verify else None)
+
+
+@without_lease
+def _status(store: Store, damage: list[str] | None) -> Status:
+    place, snapshot = store.place, store.snapshot
     current = version_in_use(snapshot)
     verdicts, items_to_refind = (Counter[str](), 0) if damage else _verdicts(store)
     return Status(

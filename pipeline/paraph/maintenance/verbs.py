@@ -4,6 +4,7 @@ import datetime
 from dataclasses import dataclass
 from typing import Unpack
 
+from paraph.arguments import converting
 from paraph.enrolment.train import update_models
 from paraph.errors import ParaphError
 from paraph.maintenance.erasure import Erasure
@@ -56,6 +57,7 @@ class Repair:
     to_do: list[str]
 
 
+@converting
 def remove(
     workspace: Location,
     *,
@@ -88,6 +90,7 @@ def remove(
     return Removal(dry_run, found.items, len(used), lost, reports)
 
 
+@converting
 def compact(workspace: Location, **cluster: Unpack[ClusterOptions]) -> Compaction:
     """Merge small segments, and delete the files that no run needs. Scans may run meanwhile."""
     place = Store.open(Place.of(workspace)).place
@@ -95,6 +98,7 @@ def compact(workspace: Location, **cluster: Unpack[ClusterOptions]) -> Compactio
         return Compaction(*compaction.compact(work), *sweep(work.run))
 
 
+@converting
 def repair(workspace: Location, **cluster: Unpack[ClusterOptions]) -> Repair:
     """Drop damaged files, and make their features, models and signatures again."""
     place = Store.open(Place.of(workspace)).place

@@ -1,7 +1,7 @@
 """The interface that every method implements."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar
 
@@ -10,6 +10,18 @@ from paraph.types import Arrays, Floats
 
 #: One reference's features: first as it was written, then once for each simulated rescan of it.
 Specimen = Sequence[Arrays]
+
+
+@dataclass(frozen=True)
+class FeatureArray:
+    """One array of a signature's features."""
+
+    #: Each axis with its length. A stored array may have one more in front, of length 1.
+    dims: Mapping[str, int]
+    dtype: str
+    description: str
+    #: Some signatures have fewer rows than `dims` says, or none.
+    ragged: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,6 +63,10 @@ class Method(ABC):
     @abstractmethod
     def extract(self, vocabulary: Arrays, ink: Ink) -> Arrays:
         """One signature's features."""
+
+    @abstractmethod
+    def feature_arrays(self) -> dict[str, FeatureArray]:
+        """What `extract` gives, by name."""
 
     def gather(self, writers: Sequence[Sequence[Specimen]]) -> Arrays:
         """The cohort: what `train` and `score` need to know of other people's signatures."""

@@ -18,6 +18,11 @@ _FORMULA = r"^(\s*[=+\-@]|[\t\r\n])"
 _ROWS_AT_ONCE = 4096
 
 
+def extra_names(rows: pa.Table) -> set[str]:
+    """The manifests' other columns that any of these rows has."""
+    return {name for chunk in rows["extra"].chunks for name in chunk.keys.unique().to_pylist()}
+
+
 def with_extra_columns(results: pa.Table, extras: Sequence[str]) -> pa.Table:
     """Give each of the manifest's other columns a column of its own, without hiding one of paraph's."""
     table = results.drop_columns("extra")

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from paraph.reports.summary import Histogram, Load, VerdictChange
+from paraph.reports.tables import extra_names
 from paraph.verdicts import Verdict
 
 _STEPS_IN_A_UNIT = 100
@@ -43,7 +44,7 @@ class Tally:
             Counter(zip(steps.tolist(), matched[scored].tolist(), strict=True)),
             Counter({threshold: int((scores <= threshold).sum()) for threshold in thresholds}),
             Counter(pair for pair in zip(before, verdicts, strict=True) if pair[0] not in (None, pair[1])),
-            Counter(name for chunk in rows["extra"].chunks for name in chunk.keys.unique().to_pylist()),
+            Counter(extra_names(rows)),
         )
 
     def __add__(self, other: "Tally") -> "Tally":

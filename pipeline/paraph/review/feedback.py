@@ -29,6 +29,7 @@ from paraph.store.tables import (
     SignatureRow,
     VerdictRow,
 )
+from paraph.verdicts import Verdict
 from paraph.workspace.decisions import GENUINE, forged_images
 from paraph.workspace.signatures import ink_columns, signature_at, signatures_of
 
@@ -110,10 +111,11 @@ def _confirm(store: Store, own: ReferenceSet, writer: str, decisions: list[Decis
 
 
 def _signed_by(writer: str, row: VerdictRow, signatures: list[SignatureRow]) -> SignatureRow | None:
-    """The signature that decided the item, unless that is another signatory's and one beside it is theirs."""
-    deciding, others = row.judgement.deciding, row.judgement.others
-    theirs = next((one for one in (deciding, *others) if one.signatory == writer), deciding)
-    return signature_at(theirs.found, signatures)
+    """The deciding signature, unless that passed as another signatory's and a second is theirs."""
+    judgement = row.judgement
+    others = judgement.others if judgement.verdict != Verdict.MISMATCH else ()
+    theirs = (one for one in (judgement.deciding, *others) if one.signatory == writer)
+    return signature_at(next(theirs, judgement.deciding).found, signatures)
 
 
 def _as_reference(signature: SignatureRow, writer: str, source: str) -> Reference:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Unpack
 
 from paraph.archive.manifests.spelling import Spelling
+from paraph.arguments import converting
 from paraph.enrolment.train import update_models
 from paraph.options import ClusterOptions
 from paraph.places import Location, Place
@@ -25,6 +26,7 @@ class Stamps:
     likely: list[LikelyStamp]
 
 
+@converting
 def feedback(
     workspace: Location,
     decisions: Location,
@@ -44,6 +46,7 @@ def feedback(
     return replace(result, model_version=models.number if models else None)
 
 
+@converting
 def stamps(
     workspace: Location,
     *,
@@ -53,8 +56,6 @@ def stamps(
 ) -> Stamps:
     """Exempt accounts from `copied` or end that, and list those that probably sign with a stamp."""
     store = Store.open(Place.of(workspace))
-    if isinstance(approve, str) or isinstance(revoke, str):
-        raise TypeError("approve and revoke are lists of accounts")
     facts: dict[str, str | None] = {
         stamp_fact(row): None for name in revoke for row in mandates_named(store, name)
     }

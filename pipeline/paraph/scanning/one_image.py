@@ -2,13 +2,18 @@
 
 import datetime
 import io
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from paraph.archive.fetch import fetch
+from paraph.archive.fetch import check_file_size, fetch
 from paraph.archive.images.decode import decode
+from paraph.archive.images.in_memory import InMemory, held_image
+from paraph.archive.images.page import Page
 from paraph.archive.items import Item
+from paraph.archive.limits import LARGEST_AMOUNT
+from paraph.arguments import converting
 from paraph.checks.budget import Budget, band_for, bands, by_amount
 from paraph.errors import ParaphError, Unreadable
 from paraph.examination import Examination, examine
@@ -38,10 +43,10 @@ class Identification:
     detail: str
 
 
-@without_lease
+@converting
 def verify(
     workspace: Location,
-    image: Location,
+    image: Location | InMemory,
     *,
     writer: str | None = None,
     account: str | None = None,
@@ -60,30 +65,22 @@ def verify(
     """The verdict that a scan would give. `explain` is a PNG file to draw each step of the search in."""
     if not (writer or account):
         raise ParaphError("Say whose signature it claims to be: give a writer or an account.")
-    if amount is not None and not amount >= 0:
-        raise ParaphError(f"An amount is at least 0, not {amount}.")
+    if amount is not None and not 0 <= amount < LARGEST_AMOUNT:
+        raise ParaphError(f"An amount is at least 0 and has at most 15 digits, not {amount}.")
     store, search = Store.open(Place.of(workspace)), Search.of(layout, region)
-    models, settings = version(store.snapshot, model_version), Settings.of(store.snapshot)
-    basis, cents = load_basis(store, models), None if amount is None else Decimal(f"{amount:.2f}")
-    item = _item(image, page, box)._replace(
+    percentages = by_amount(budget, Settings.of(store.snapshot).budget)
+    item, seen = _look(image, page, box, search, explain)
+    cents = None if amount is None else Decimal(f"{amount:.2f}")
+    item = item._replace(
         writer=writer, account=account, routing=routing, serial=serial, amount=cents, date=date
     )
-    data, seen = _look(item, search)
-    if explain and seen.image:
-        _explain(data, item, search, Place.of(explain))
-
-    job, inks = Job(item=item, search=search), [one.ink for one in seen.signatures]
-    rows = signature_rows(job, seen, datetime.datetime.now(datetime.UTC).isoformat(), settings.accounts)
-    features = [] if seen.problem else list(map(basis.extract, inks))
-    questioned = Questioned(job, rows, features, lambda row: inks[row.index])
-    verdicts = judge(store, models, by_amount(budget, settings.budget), [questioned])
-    return to_rows(Result, as_results(to_columns(VerdictRow, verdicts)))[0]
+    return _judged(store, model_version, percentages, Job(item=item, search=search), seen)
 
 
-@without_lease
+@converting
 def identify(
     workspace: Location,
-    image: Location,
+    image: Location | InMemory,
     *,
     top: int = 5,
     page: int | None = None,
@@ -93,11 +90,29 @@ def identify(
     model_version: int | None = None,
 ) -> Identification:
     """The `top` likeliest writers of a signature, and which of them it would pass as, if any."""
+    if top < 1:
+        raise ParaphError(f"`top` is the number of candidates, at least 1, not {top}.")
     store = Store.open(Place.of(workspace))
+    return _identified(store, model_version, top, _look(image, page, box, Search.of(layout, region))[1])
+
+
+@without_lease
+def _judged(
+    store: Store, model_version: int | None, budget: Mapping[str, float], job: Job, seen: Examination
+) -> Result:
+    models, rule = version(store.snapshot, model_version), Settings.of(store.snapshot).accounts
+    rows = signature_rows(job, seen, datetime.datetime.now(datetime.UTC).isoformat(), rule)
+    inks = [one.ink for one in seen.signatures]
+    features = [] if seen.problem else list(map(load_basis(store, models).extract, inks))
+    verdicts = judge(store, models, budget, [Questioned(job, rows, features, lambda row: inks[row.index])])
+    return to_rows(Result, as_results(to_columns(VerdictRow, verdicts)))[0]
+
+
+@without_lease
+def _identified(store: Store, model_version: int | None, top: int, seen: Examination) -> Identification:
     models = version(store.snapshot, model_version)
     basis = load_basis(store, models)
     threshold = band_for(Decimal(0), bands(Settings.of(store.snapshot).budget, basis.calibration)).threshold
-    _, seen = _look(_item(image, page, box), Search.of(layout, region))
     if seen.problem:
         return Identification(None, [], threshold, seen.detail)
     signatures = [(basis.extract(one.ink), one.ink.from_cheque) for one in seen.signatures]
@@ -108,21 +123,33 @@ def identify(
     return Identification(writer, candidates[:top], threshold, detail)
 
 
-def _item(image: Location, page: int | None, box: Sequence[int] | None) -> Item:
-    source = Place.of(image).url
-    return Item(item=source, source=source, page=page, box=Box(*box) if box else None)
+def _look(
+    image: Location | InMemory,
+    page: int | None,
+    box: Sequence[int] | None,
+    search: Search,
+    explain: Location | None = None,
+) -> tuple[Item, Examination]:
+    if box and len(box) != len(Box._fields):
+        raise ParaphError(f"`box` is four numbers, x0, y0, x1 and y1, not {box}.")
+    source = Place.of(image).url if isinstance(image, str | os.PathLike | Place) else ""
+    item = Item(source, source, page=page, box=Box(*box) if box else None)
+    content = next(fetch([item])) if source else held_image(image)
+    if isinstance(content, Unreadable):
+        raise ParaphError(f"{source}: {content}")
+    if isinstance(content, bytes):
+        check_file_size(len(content))
+    elif page not in (None, 1):
+        raise ParaphError("`page` is for files. Give the pixels of that page instead.")
+    seen = examine(content, page, item.box, search)
+    if explain and seen.image:
+        _explain(decode(content, page), item.box, search, Place.of(explain))
+    return item, seen
 
 
-def _look(item: Item, search: Search) -> tuple[bytes, Examination]:
-    (data,) = fetch([item])
-    if isinstance(data, Unreadable):
-        raise ParaphError(f"{item.source}: {data}")
-    return data, examine(data, item.page, item.box, search)
-
-
-def _explain(data: bytes, item: Item, search: Search, place: Place) -> None:
+def _explain(page: Page, box: Box | None, search: Search, place: Place) -> None:
     from paraph.finding.explain import explain
 
-    sheet, picture = decode(data, item.page), io.BytesIO()
-    explain(sheet.pixels, **search.options(item.box and sheet.from_source(item.box))).save(picture, "PNG")
+    picture = io.BytesIO()
+    explain(page.pixels, **search.options(box and page.from_source(box))).save(picture, "PNG")
     place.write(picture.getvalue())

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 
 from paraph.archive.listing import find_sources
 from paraph.archive.manifests.spelling import Spelling
+from paraph.arguments import converting
 from paraph.checks.budget import Budget, by_amount
 from paraph.enrolment.train import update_models
 from paraph.errors import ParaphError
@@ -32,6 +33,7 @@ from paraph.store.versions import Settings, version
 from paraph.workspace.selection import Selection
 
 
+@converting
 def scan(
     workspace: Location,
     archive: Location,
@@ -80,6 +82,7 @@ def scan(
         return reporter.unreported(listing.segments)
 
 
+@converting
 def rescore(
     workspace: Location,
     *,
@@ -123,6 +126,7 @@ def rescore(
             return reporter.rescored(selection, verdicts)
 
 
+@converting
 def report(
     workspace: Location,
     *,

@@ -7,17 +7,19 @@ where each begins. As one file, the group takes one request, appears whole, and 
 import asyncio
 import io
 import math
+import os
+import threading
 import zipfile
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, cast
 
 import numpy as np
 import zarr
 from numpy.typing import NDArray
 from zarr.api.asynchronous import open_array
+from zarr.buffer import cpu
 from zarr.codecs import TransposeCodec, ZstdCodec
-from zarr.core.buffer import cpu
-from zarr.core.sync import sync
 from zarr.storage import MemoryStore
 
 from paraph.types import Arrays
@@ -49,11 +51,20 @@ def unpack(zipped: bytes, positions: Sequence[int]) -> list[Arrays]:
     """The records at `positions`. Only the chunks from the first of them to the last are decompressed."""
     with zipfile.ZipFile(io.BytesIO(zipped)) as archive:
         files = {name: cpu.Buffer.from_bytes(archive.read(name)) for name in archive.namelist()}
-    return sync(_read(MemoryStore(cast(Any, files), read_only=True), positions))
+    reading = _read(MemoryStore(cast(Any, files), read_only=True), positions)
+    return asyncio.run_coroutine_threadsafe(reading, _event_loop(os.getpid())).result()
+
+
+@cache
+def _event_loop(process: int) -> asyncio.AbstractEventLoop:
+    """In a thread of its own, since the caller's may be running one, as a notebook's is. A fork loses it."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="paraph-zarr", daemon=True).start()
+    return loop
 
 
 async def _read(store: MemoryStore, positions: Sequence[int]) -> list[Arrays]:
-    """All in one visit to Zarr's thread, since each visit costs more than a small array does."""
+    """All in one visit to the event loop, since each visit costs more than a small array does."""
     index = await open_array(store=store, path="offsets", zarr_format=3, mode="r")
     offsets = np.asarray(await index.getitem(...))
 

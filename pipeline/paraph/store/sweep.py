@@ -2,26 +2,27 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import wraps
-from typing import ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
 from paraph.errors import Damaged
 from paraph.store.log import Log
 from paraph.store.runs import Run, open_runs
 from paraph.store.segments import SCRATCH, SEGMENTS
+from paraph.store.store import Store
 
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
 
 
-def without_lease(read: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
+def without_lease(
+    read: Callable[Concatenate[Store, Arguments], Value],
+) -> Callable[Concatenate[Store, Arguments], Value]:
     """For a quick reader that is no run: if a sweep takes a file from under it, it reads the new snapshot."""
 
-    @wraps(read)
-    def twice(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
+    def twice(store: Store, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
         with suppress(Damaged):
-            return read(*args, **kwargs)
-        return read(*args, **kwargs)
+            return read(store, *args, **kwargs)
+        return read(Store.open(store.place), *args, **kwargs)
 
     return twice
 

@@ -8,6 +8,7 @@ from typing import Unpack
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from paraph.arguments import converting
 from paraph.enrolment.verbs import enrol
 from paraph.errors import ParaphError
 from paraph.options import ClusterOptions
@@ -29,6 +30,7 @@ class Demo:
     verdicts: dict[str, dict[str, int]]
 
 
+@converting
 def demo(folder: Location = "paraph-demo", **cluster: Unpack[ClusterOptions]) -> Demo:
     """Make synthetic references and cheques in `folder`, then enrol and scan them."""
     place = Place.of(folder)

@@ -8,11 +8,10 @@ import re
 import tomllib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, Unpack, get_args, get_origin, get_type_hints
-
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from typing import Any, Unpack, get_type_hints
 
 import paraph
+from paraph.arguments import converted, converting
 from paraph.errors import ParaphError
 from paraph.options import ClusterOptions
 from paraph.places import Location, Place
@@ -37,6 +36,7 @@ class Workflow:
     steps: list[Step]
 
 
+@converting
 def run(
     workflow: Location, *, today: datetime.date | None = None, **cluster: Unpack[ClusterOptions]
 ) -> list[Any]:
@@ -87,16 +87,7 @@ def _checked(table: Any, types: Mapping[str, Any], where: str) -> dict[str, Any]
     if not isinstance(table, dict):
         raise ParaphError(f"{where} must be a table.")
     _check_keys(table, types, where)
-    checked = {}
-    for key, value in table.items():
-        kind: Any = list[get_args(types[key])[0]] if get_origin(types[key]) is Collection else types[key]  # type: ignore[misc]
-        try:
-            checked[key] = TypeAdapter(kind, config=ConfigDict(arbitrary_types_allowed=True)).validate_python(
-                value
-            )
-        except ValidationError as error:
-            raise ParaphError(f"`{key}` in {where}: {error.errors()[0]['msg']}, not {value!r}.") from None
-    return checked
+    return {key: converted(f"`{key}` in {where}", value, types[key]) for key, value in table.items()}
 
 
 def _check_keys(table: Mapping[str, Any], known: Collection[str], where: str) -> None:

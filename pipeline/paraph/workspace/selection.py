@@ -1,7 +1,7 @@
 """Choosing stored items by what is known of them."""
 
 import datetime
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +10,15 @@ import pyarrow.compute as pc
 
 from paraph.archive.accounts import AccountRule
 from paraph.errors import ParaphError
+from paraph.store.keys import spans
 from paraph.store.rows import latest
-from paraph.store.segments import Segment
+from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
 from paraph.store.tables import VERDICTS
 from paraph.store.versions import Settings
 from paraph.verdicts import Verdict
+
+_ROWS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,6 @@ class Selection:
     until: datetime.date | None = None
 
     def __post_init__(self) -> None:
-        if any(isinstance(values, str) for values in vars(self).values()):
-            raise TypeError("items, writers, accounts, serials and verdicts are lists, such as ['007']")
         if unknown := set(self.verdicts) - set(Verdict):
             raise ParaphError(f"There is no verdict {unknown.pop()!r}. Choose from {', '.join(Verdict)}.")
 
@@ -57,11 +58,17 @@ class Selection:
             )
         if self.verdicts:
             wanted &= pc.field("verdict").isin(list(map(str, self.verdicts)))
-        if self.since:
-            wanted &= pc.field("day") >= self.since
-        if self.until:
-            wanted &= pc.field("day") <= self.until
-        return rows.filter(wanted)
+        return rows.filter(wanted & self.dated())
+
+    def dated(self) -> pc.Expression:
+        """The condition on a row's `day`."""
+        since = pc.field("day") >= self.since if self.since else pc.scalar(True)
+        return since & (pc.field("day") <= self.until) if self.until else since
+
+    def in_parts(self, store: Store) -> Iterator[pa.Table]:
+        """The chosen ones of all current verdicts, for a reader without a cluster."""
+        for span in spans(rows_in(store.segments(VERDICTS)), _ROWS_AT_ONCE):
+            yield self.current(store, span)
 
     def current(self, store: Store, span: range, among: Sequence[Segment] | None = None) -> pa.Table:
         """The chosen ones of the current verdicts with these keys."""

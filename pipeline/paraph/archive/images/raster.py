@@ -40,6 +40,11 @@ def read_raster(data: bytes, page: int) -> Page:
     pages = _count_pages(image)
     check_page(page, pages)
     image.seek(page - 1)
+    return page_of(image, pages)
+
+
+def page_of(image: Image.Image, pages: int = 1) -> Page:
+    """The frame that `image` is at. The image is changed on the way."""
     check_size(*image.size)
     image.draft("L", None)  # A colour JPEG's luminance is stored on its own.
     aspect = _aspect(image)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 
+from paraph.archive.limits import LARGEST_AMOUNT
 from paraph.errors import ParaphError
 
 DATE_ORDERS = ("dmy", "mdy")
@@ -25,7 +26,6 @@ _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹]|[A-Z]{3}|Rs\.?)?"
 _PRICE = re.compile(rf"{_CURRENCY}\s*\+?([\d.,][\d.,'\u2019\s]*?)\s*(?:/-)?{_CURRENCY}")
 _EXPONENT = re.compile(r"\d([.,]\d+)?[Ee][+-]?\d\d?")
 _CENT = Decimal("0.01")
-_LARGEST_AMOUNT = 10**15
 _YES_NO = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "x"), True),
     **dict.fromkeys(("false", "f", "no", "n", "0"), False),
@@ -94,7 +94,7 @@ def read_amount(text: str, mark: str | None = None) -> Decimal:
     found = _PRICE.fullmatch(text)
     digits = found[1] if found else ""
     readings = {_number(digits, one) for one in ([mark] if mark else DECIMAL_MARKS)}
-    amounts = [amount for amount in readings if amount is not None and amount < _LARGEST_AMOUNT]
+    amounts = [amount for amount in readings if amount is not None and amount < LARGEST_AMOUNT]
     if len(amounts) > 1:
         raise Ambiguous("could have decimals or thousands. Pass --decimal-mark . or --decimal-mark ,")
     if not amounts or amounts[0] != amounts[0].quantize(_CENT):

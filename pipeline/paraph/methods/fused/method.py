@@ -7,8 +7,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from paraph.features.fused.codebook import DIMENSIONS
 from paraph.features.fused.extract import (
     BOLDNESS,
+    PATCHES,
     PEN,
     SHADED,
     SHAPE,
@@ -19,7 +21,7 @@ from paraph.features.fused.extract import (
     shapes_of,
 )
 from paraph.finding.signature import Ink
-from paraph.methods.base import Method, Specimen
+from paraph.methods.base import FeatureArray, Method, Specimen
 from paraph.methods.fused import patch_models
 from paraph.methods.fused.linear_svm import Machine, Vectors, fold_of, leading_axes
 from paraph.methods.fused.weights import WEIGHTS, WEIGHTS_VERSION, Opinions, fuse
@@ -66,6 +68,31 @@ class Fused(Method):
 
     def extract(self, vocabulary: Arrays, ink: Ink) -> Arrays:
         return extract_features(vocabulary, ink)
+
+    def feature_arrays(self) -> dict[str, FeatureArray]:
+        return {
+            "patches": FeatureArray(
+                {"patch": PATCHES, "patch_value": 3 + DIMENSIONS},
+                "int8",
+                f"Along the strokes: x, y, {DIMENSIONS} principal components of the shape, and rarity",
+            ),
+            "lines": FeatureArray(
+                {"line_value": SHAPE["bends"] + SHAPE["radon"]},
+                "int8",
+                "Histograms of the edges' bends and the centre lines' angles, less the usual ones",
+            ),
+            "pen": FeatureArray(
+                {"pen_value": sum(PEN.values())},
+                "int8",
+                "The line's grain as binary patterns and covariances, less the usual; a cheque has none",
+                ragged=True,
+            ),
+            "gauges": FeatureArray(
+                {"gauge": 3},
+                "float16",
+                "The logs of the pen's boldness and the scan's size, and 1 for a grey scan",
+            ),
+        }
 
     def gather(self, writers: Sequence[Sequence[Specimen]]) -> Arrays:
         words = learn_words([view for specimens in writers for views in specimens for view in views[:2]])

@@ -9,7 +9,7 @@ import numpy as np
 
 from paraph.features.papers import dct
 from paraph.finding.signature import Ink
-from paraph.methods.base import Specimen
+from paraph.methods.base import FeatureArray, Specimen
 from paraph.methods.hmm.scoring import chain_log_likelihood, even_split
 from paraph.methods.papers.published import Published
 from paraph.methods.parameters import check_number, whole_numbers
@@ -70,6 +70,13 @@ class DctHmm(Published):
         return {
             direction: dct.memberships(frames, vocabulary[direction], self.fuzziness).astype(np.float16)
             for direction, frames in scans
+        }
+
+    def feature_arrays(self) -> dict[str, FeatureArray]:
+        dims = {"frame": dct.MOST_FRAMES, "word": self.words}
+        meaning = "Each frame's membership of each word of the codebook, going {}"
+        return {
+            name: FeatureArray(dims, "float16", meaning.format(name), ragged=True) for name in _DIRECTIONS
         }
 
     def vector(self, features: Arrays) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 
 from paraph.features.papers.gabor import gabor_grid
 from paraph.finding.signature import Ink
+from paraph.methods.base import FeatureArray
 from paraph.methods.papers.published import OneAgainstAll
 from paraph.methods.parameters import check_number, whole_numbers
 from paraph.types import Arrays, Floats
@@ -38,6 +39,11 @@ class GaborSvm(OneAgainstAll):
 
     def extract(self, vocabulary: Arrays, ink: Ink) -> Arrays:
         return {"gabor": gabor_grid(ink.pixels, **self.recipe()).astype(np.float16)}
+
+    def feature_arrays(self) -> dict[str, FeatureArray]:
+        dims = {"coefficient": self.grid**2 * self.orientations * len(self.wavelengths)}
+        meaning = "Gabor magnitudes by row, column, orientation and wavelength, as a unit vector"
+        return {"gabor": FeatureArray(dims, "float16", meaning)}
 
     def vector(self, features: Arrays) -> Floats:
         return features["gabor"]

@@ -10,7 +10,7 @@ from skimage.filters import threshold_otsu
 from paraph.features import radon
 from paraph.finding.signature import Ink
 from paraph.methods import svm
-from paraph.methods.base import Specimen
+from paraph.methods.base import FeatureArray, Specimen
 from paraph.methods.papers.published import OneAgainstAll
 from paraph.methods.parameters import as_list, check_number, whole_numbers
 from paraph.types import Arrays, Floats
@@ -56,6 +56,10 @@ class RadonSvm(OneAgainstAll):
         # A tight crop may be all ink, and a threshold needs some paper.
         inked = ink.pixels > threshold_otsu(np.pad(ink.pixels, 1))
         return {"lines": radon.line_histogram(inked, **self.recipe())}
+
+    def feature_arrays(self) -> dict[str, FeatureArray]:
+        dims = {"width": radon.WIDTHS, "angle": radon.ANGLES}
+        return {"lines": FeatureArray(dims, "int32", "How many windows hold a line of each width and angle")}
 
     def vector(self, features: Arrays) -> Floats:
         return radon.summarise(features["lines"], self.width_groups, self.degree_resolution)

@@ -9,7 +9,7 @@ import numpy as np
 from paraph.errors import ParaphError
 from paraph.features.papers.projections import full_turn, half_turn
 from paraph.finding.signature import Ink
-from paraph.methods.base import Specimen
+from paraph.methods.base import FeatureArray, Specimen
 from paraph.methods.hmm.scoring import even_split, ring_log_likelihood
 from paraph.methods.papers.published import Published
 from paraph.methods.parameters import check_number
@@ -58,6 +58,11 @@ class RingHmm(Published):
         shapes = self._project(ink) - vocabulary["hump"]
         shapes /= np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-9
         return {"projections": shapes.astype(np.float16)}
+
+    def feature_arrays(self) -> dict[str, FeatureArray]:
+        dims = {"angle": self.angles // 2, "offset": self.offsets}
+        meaning = "Radon projections over half a turn, less the mean one, each as a unit vector"
+        return {"projections": FeatureArray(dims, "float16", meaning)}
 
     def vector(self, features: Arrays) -> Floats:
         # The harmonics' magnitudes do not depend on where the turn starts.

@@ -157,10 +157,9 @@ def _unreported(store: Store, part: Part, thresholds: list[float]) -> Chosen:
     known = current_for(items, store.read(VERDICTS, part.span, among=stored, columns=columns))
     if lacking := known["item"].null_count:
         raise ParaphError(f"{lacking:,} listed items have no stored verdict. Run the scan again.")
-    held = store.read(REPORTED, part.span, among=reported, columns=["verdict_id"])[
-        "verdict_id"
-    ].combine_chunks()
-    fresh = known.filter(pc.invert(pc.or_(known["erased"], pc.is_in(known["verdict_id"], held))))
+    held = store.read(REPORTED, part.span, among=reported, columns=["verdict_id"])["verdict_id"]
+    is_reported = pc.is_in(known["verdict_id"], held.combine_chunks())
+    fresh = known.filter(pc.invert(pc.or_(known["erased"], is_reported)))
     # Most of the store is old news, so whole rows are read only where there are fresh ones.
     names = set(fresh["segment"].unique().to_pylist())
     whole = store.read(VERDICTS, part.span, among=[segment for segment in stored if segment.name in names])
@@ -172,9 +171,8 @@ def _unreported(store: Store, part: Part, thresholds: list[float]) -> Chosen:
 def _selected(
     store: Store, part: Part, selection: Selection, thresholds: list[float], is_queue: bool
 ) -> Chosen:
-    return _chosen(
-        store, selection.current(store, part.span, part.inputs[0]), thresholds, earlier=0, is_queue=is_queue
-    )
+    rows = selection.current(store, part.span, part.inputs[0])
+    return _chosen(store, rows, thresholds, earlier=0, is_queue=is_queue)
 
 
 def _chosen(store: Store, rows: pa.Table, thresholds: list[float], earlier: int, is_queue: bool) -> Chosen:

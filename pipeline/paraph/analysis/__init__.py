@@ -1,0 +1,1 @@
+"""A workspace's features and verdicts, for xarray and pandas."""

@@ -1,0 +1,228 @@
+"""Items with more than one signature, and the finder's doubts."""
+
+import os
+import shutil
+import sys
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import pytest
+
+import panels
+import paraph
+from helpers import LENIENT, copy_of, manifest, opened, results, signature, table, verdicts
+from paraph.reports.queue.pictures import Drawing
+from paraph.reports.rendering import data_url
+from paraph.runtime.cluster import connect
+from paraph.store.keys import writer_key
+from paraph.store.tables import REFERENCES, SIGNATURES
+from paraph.types import Box
+
+# The decoder's process finds signatures, so that is where the stand-in must go.
+IN_THE_DECODER = """
+import sys
+if "paraph.runtime.decoder" in sys.orig_argv:
+    import panels
+    panels.find.find_signatures = panels.find_signatures
+"""
+JOINT = {"account": "100", "amount": 10}
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    (folder / "sitecustomize.py").write_text(IN_THE_DECODER)
+    with pytest.MonkeyPatch.context() as patch, connect({"workers": 1, "dashboard": "127.0.0.1:0"}) as client:
+        client.run(os.putenv, "PYTHONPATH", os.pathsep.join([str(folder), *sys.path]))
+        patch.setattr("paraph.examination.find_signatures", panels.find_signatures)
+        yield client
+
+
+@pytest.fixture(scope="module")
+def joint(tmp_path_factory, enrolled, references, client):
+    """`writer-01` holds account 100, and `writer-02` may sign on it up to 500."""
+    folder = tmp_path_factory.mktemp("joint")
+    terms = {"writer-01": {"two_signatures_above": 9000}, "writer-02": {"limit": 500}}
+    rows = [
+        {"path": path, "writer": writer, "account": "100"} | own
+        for writer, own in terms.items()
+        for path in (references / writer).iterdir()
+    ]
+    workspace = shutil.copytree(enrolled, folder / "workspace")
+    paraph.enrol(workspace, manifest(folder / "mandates.csv", rows), budget=LENIENT, client=client)
+    return workspace
+
+
+@pytest.fixture
+def workspace(joint, tmp_path):
+    return shutil.copytree(joint, tmp_path / "workspace")
+
+
+@pytest.fixture
+def page(tmp_path):
+    """Makes the row of a page that shows these takes, each a writer and a number, or else these files."""
+
+    def row(item, *takes, **finding):
+        crops = [take if isinstance(take, Path) else signature(tmp_path, *take) for take in takes]
+        return {"item": item, "path": panels.page(tmp_path / f"{item}.png", *crops, **finding)}
+
+    return row
+
+
+@pytest.fixture
+def scan(workspace, cluster, tmp_path):
+    return lambda *rows: paraph.scan(workspace, manifest(tmp_path / "items.csv", rows), client=cluster)
+
+
+def panel(row):
+    return int(row["y0"]) // panels.HEIGHT
+
+
+def listed(report):
+    """Each item's signatures, the deciding one first."""
+    by_item = defaultdict(list)
+    for row in table(report, "signatures.csv"):
+        by_item[row["item"]].append(row)
+    return by_item
+
+
+def test_the_best_fit_decides_and_all_are_listed_and_stored(workspace, page, scan, cluster, tmp_path):
+    own = {"writer": "writer-03"}
+    rows = [
+        page("second", (9, 0), (3, 20), confidences=(90, 60)) | own,
+        page("neither", (9, 1), (8, 0)) | own,
+        page("unknown", (9, 2), (8, 1), confidences=(90, 60)) | {"writer": "nobody"},
+        page("coarse", (3, 21), (3, 22), remark="coarse") | own,
+        page("doubted", (9, 3), remark="doubt") | own,
+        page("doubted match", (3, 23), remark="doubt") | own,
+        {"item": "lost", "path": "lost.png"} | own,
+    ]
+    report = scan(*rows)
+    found, signatures = results(report), listed(report)
+    assert verdicts(report) == {
+        "second": "match",
+        "neither": "mismatch",
+        "unknown": "unknown-writer",
+        "coarse": "poor-image",
+        "doubted": "mismatch",
+        "doubted match": "match",
+        "lost": "unreadable",
+    }
+    header = Path(report.report, "signatures.csv").read_text().splitlines()[0]
+    assert header.startswith("item,x0,y0,x1,y1,writer,score,confidence,deciding")
+    deciding, other = signatures["second"]
+    assert [(panel(row), row["confidence"], row["deciding"]) for row in (deciding, other)] == [
+        (1, "0.6", "True"),
+        (0, "0.9", "False"),
+    ]
+    assert all(deciding[name] == found["second"][name] for name in ("writer", "score", *Box._fields))
+    assert float(other["score"]) < float(found["second"]["threshold"])
+    assert [(panel(row), row["score"]) for row in signatures["unknown"]] == [(0, ""), (1, "")]
+    assert [(panel(row), row["score"]) for row in signatures["coarse"]] == [(0, ""), (1, "")]
+    assert found["coarse"]["x0"] == "" and "lost" not in signatures
+    assert found["doubted"]["detail"].lower() == f"{panels.DOUBT}."
+    assert (
+        "unsure" not in found["doubted match"]["detail"] and "of 2 signatures" in found["neither"]["detail"]
+    )
+
+    result = paraph.verify(workspace, rows[0]["path"], **own)
+    assert (result.score, result.y0) == (float(deciding["score"]), int(deciding["y0"]))
+    assert paraph.identify(workspace, rows[0]["path"]).writer == "writer-03"
+    assert paraph.identify(workspace, rows[3]["path"]).candidates == []
+    features = paraph.open_features(workspace).load()
+    assert Counter(features["item"].values) == {
+        "second": 2,
+        "neither": 2,
+        "unknown": 2,
+        "doubted": 1,
+        "doubted match": 1,
+    }
+
+    for row in rows[:-1]:
+        row["path"].unlink()
+    again = paraph.rescore(workspace, client=cluster)
+    assert listed(again) == signatures and results(again)["doubted"]["detail"] == found["doubted"]["detail"]
+
+
+def test_the_page_shows_the_deciding_signature(workspace, page, scan, cluster):
+    scan(page("second", (9, 0), (3, 20)) | {"writer": "writer-03"})
+    store = opened(workspace)
+    html = Path(paraph.report(workspace, client=cluster).report, "index.html").read_text()
+    assert [data_url(Drawing(ink).picture) in html for ink in store.inks(store.current(SIGNATURES))] == [
+        False,
+        True,
+    ]
+
+
+def test_a_second_signature_opens_no_way_past_a_mandate(page, scan):
+    found = results(
+        scan(
+            page("beside a stranger", (9, 0), (2, 20)) | JOINT | {"amount": 600},
+            page("twice", (2, 21), (2, 22)) | JOINT | {"amount": 600},
+            page("holder twice", (1, 20), (1, 21)) | JOINT | {"amount": 9001},
+            page("holder and stranger", (1, 22), (9, 1)) | JOINT | {"amount": 9001},
+        )
+    )
+    assert [row["verdict"] for row in found.values()] == ["outside-mandate"] * 4
+
+
+def test_a_second_signature_opens_no_way_past_the_copy_check(workspace, page, scan, cluster, tmp_path):
+    own = {"writer": "writer-03"}
+    takes = [signature(tmp_path, 3, take) for take in range(20, 26)]
+    worst, *_, best = sorted(takes, key=lambda take: paraph.verify(workspace, take, **own).score)
+    # The original does not decide its own cheque, and the copy is not the best on its own.
+    scan(page("original", signature(tmp_path, 3, 30), worst) | own | {"date": "2025-01-01"})
+    report = scan(page("copy", best, copy_of(worst, 2)) | own | {"date": "2025-02-01"})
+    for shown in (report, paraph.rescore(workspace, client=cluster)):
+        row, (deciding, other) = results(shown)["copy"], listed(shown)["copy"]
+        assert (row["verdict"], row["copy_of"], panel(row)) == ("copied", "original", 1)
+        assert float(deciding["score"]) < float(other["score"])
+
+
+def test_a_confirmed_cheque_teaches_each_writer_with_their_own_signature(
+    workspace, page, scan, cluster, tmp_path
+):
+    found = results(
+        scan(page("one", (9, 0), (3, 20)) | {"writer": "writer-03"}, page("both", (1, 20), (2, 20)) | JOINT)
+    )
+    other = 1 - panel(found["both"])
+    decisions = [
+        {"item": "one", "decision": "genuine"},
+        {"item": "both", "decision": "genuine", "writer": f"writer-0{1 + other}"},
+    ]
+    paraph.feedback(workspace, manifest(tmp_path / "decisions.csv", decisions), client=cluster)
+    confirmed = [row for row in opened(workspace).current(REFERENCES) if row.origin == "confirmed"]
+    assert {row.item: row.found.y0 // panels.HEIGHT for row in confirmed} == {"one": 1, "both": other}
+
+
+def test_a_reference_must_show_one_signature(workspace, page, cluster, tmp_path):
+    rows = [
+        page("two", (5, 0), (5, 1), confidences=(95, 75)),
+        page("two faint", (5, 2), (5, 3), confidences=(60, 50)),
+        page("one sure", (5, 4), (9, 0), confidences=(75, 65)),
+        page("one faint", (5, 5), confidences=(50,)),
+        page("card", (5, 6), remark="coarse"),
+    ]
+    listed = manifest(tmp_path / "references.csv", [row | {"writer": "new"} for row in rows])
+    found = results(paraph.enrol(workspace, listed, client=cluster), "references.csv")
+    assert {item: row["outcome"] for item, row in found.items()} == {
+        "two": "several signatures",
+        "two faint": "several signatures",
+        "one sure": "used",
+        "one faint": "used",
+        "card": "poor-image",
+    }
+    assert "2 signatures. Give a box" in found["two"]["detail"]
+    assert all(
+        row.found.y1 < panels.HEIGHT for row in opened(workspace).current(REFERENCES, {writer_key("new")})
+    )
+
+
+def test_removing_a_writer_takes_the_cheques_that_they_signed_second(workspace, page, scan, cluster):
+    found = results(
+        scan(page("both", (1, 20), (2, 20)) | JOINT, *(page(f"writer-0{n}", (n, 21)) | JOINT for n in (1, 2)))
+    )
+    first = found["both"]["writer"]
+    (second,) = {"writer-01", "writer-02"} - {first}
+    assert paraph.remove(workspace, writer=second, dry_run=False, client=cluster).items == 2
+    assert opened(workspace).read(SIGNATURES)["item"].to_pylist() == [first]
