@@ -46,11 +46,18 @@ def test_help_and_verify_import_little(enrolled, tmp_path):
     def imported(*arguments):
         line = [sys.executable, "-X", "importtime", "-c", "from paraph.cli import main; main()", *arguments]
         done = subprocess.run(line, capture_output=True, text=True, check=True)
-        return set(re.findall(r"\| +(\w+)$", done.stderr, re.MULTILINE))
+        return set(re.findall(r"\| +([\w.]+)$", done.stderr, re.MULTILINE))
 
     assert not imported("--help") & {"numpy", "fsspec", "dask"}
     verify = imported("verify", enrolled, signature(tmp_path, 1, 20), "--writer", "writer-01")
-    assert "numpy" in verify and not verify & {"dask", "distributed", "sklearn", "hmmlearn"}
+    assert "numpy" in verify and not verify & {
+        "dask",
+        "distributed",
+        "sklearn",
+        "hmmlearn",
+        "pydantic",
+        "pandas.core",
+    }
 
 
 def test_verify_explains_and_a_failure_is_one_line(enrolled, tmp_path):

@@ -12,8 +12,18 @@ from paraph.cli import enrolment, evaluation, maintenance, one_image, scanning
 from paraph.errors import ParaphError
 
 _INTERRUPTED = 130
+#: Without a cluster, these commands spend most of their time on imports.
+_QUICK = (["verify"], ["identify"], ["status"])
 
 logger = logging.getLogger("paraph")
+
+
+class _WithoutPandas:
+    """Arrow loads pandas wherever it is installed, only to see that a list is no Series."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
 
 
 class _InGivenOrder(click.Group):
@@ -54,6 +64,8 @@ def group() -> None:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's stop ends the run tidily
+    if sys.argv[1:2] in _QUICK and "--verify" not in sys.argv:
+        sys.meta_path.insert(0, _WithoutPandas())
     try:
         sys.exit(group.main(standalone_mode=False))
     except click.ClickException as error:
