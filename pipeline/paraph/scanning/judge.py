@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import product
 
 from paraph.checks.budget import band_for, bands
@@ -13,7 +14,7 @@ from paraph.finding.signature import Ink
 from paraph.store.keys import digest, item_key, number
 from paraph.store.scratch import Job
 from paraph.store.store import Store
-from paraph.store.tables import SignatureRow, VerdictRow
+from paraph.store.tables import CodeVersions, SignatureRow, VerdictRow
 from paraph.store.versions import ModelVersion, Settings
 from paraph.types import Arrays
 from paraph.workspace.basis import Basis, load_basis
@@ -151,6 +152,11 @@ def _verdict_row(
         previous_score=previous.score if is_news else previous.previous_score,
         method=version.method,
         model_version=version.number,
-        code=replace(version.code, finder_version=page.finder_version),
+        code=_with_finder(version.code, page.finder_version),
         run=run,
     )
+
+
+@cache
+def _with_finder(code: CodeVersions, finder_version: int) -> CodeVersions:
+    return replace(code, finder_version=finder_version)

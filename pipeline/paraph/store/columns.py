@@ -56,6 +56,8 @@ def to_rows(kind: type[Record], table: pa.Table) -> list[Record]:
         to_rows(hint, table) if _is_record(hint) else _values(hint, table[name])
         for name, hint in hints.items()
     ]
+    if not _is_keyword_only(cast(Any, kind)):
+        return list(map(kind, *columns))
     return [kind(**dict(zip(hints, row, strict=True))) for row in zip(*columns, strict=True)]
 
 
@@ -109,6 +111,11 @@ def _columns(kind: Any) -> dict[str, _Column]:
 @cache
 def _is_record(hint: Any) -> bool:
     return hint not in _ARROW_TYPES and (dataclasses.is_dataclass(hint) or hasattr(hint, "_fields"))
+
+
+@cache
+def _is_keyword_only(kind: Any) -> bool:
+    return any(one.kind == one.KEYWORD_ONLY for one in inspect.signature(kind).parameters.values())
 
 
 @cache
