@@ -41,10 +41,10 @@ def test_a_shadow_and_dust_are_not_ink():
     assert np.abs(np.subtract(found.signatures[0].box, 150) - PLAIN.signatures[0].box).max() <= 1
 
 
-def test_a_straight_underline_is_ink():
+def test_an_underline_drawn_in_one_straight_stroke_is_ink():
     page = np.pad(SIGNATURE, 30, constant_values=255)
-    page[-20:-16, 30:-30] = 0
-    assert find_signatures(page).signatures[0].box.y1 == len(page) - 16
+    cv2.line(page, (60, len(page) - 18), (page.shape[1] - 70, len(page) - 32), 30, 3, cv2.LINE_AA)
+    assert find_signatures(page).signatures[0].box.y1 >= len(page) - 17
 
 
 def test_a_crop_cut_from_a_form_loses_its_rule_and_caption():

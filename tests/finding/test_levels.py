@@ -1,8 +1,7 @@
-"""The compiled passes over pixels, against plain NumPy and SciPy."""
+"""The quick passes over pixels, against plain NumPy."""
 
 import numpy as np
 import pytest
-from scipy import ndimage
 
 from paraph.finding import levels
 
@@ -19,7 +18,9 @@ def test_quantiles_are_those_of_the_sampled_pixels(dark):
     )
 
 
-def test_a_stroke_ends_at_a_share_of_the_darkest_ink_near_it(dark):
-    floor = levels._pattern_darkness(*levels.quantiles(dark, 0.5, 0.8))
-    expected = (dark > floor) & (100 * dark.astype(int) > 42 * ndimage.maximum_filter(dark, 5).astype(int))
-    np.testing.assert_array_equal(levels.strokes(dark), 255 * expected)
+@pytest.mark.parametrize("shape", [(224, 512), (97, 130), (700, 90)])
+def test_resizing_keeps_the_ink_of_thin_lines(shape):
+    image = np.zeros((1301, 2403), np.uint8)
+    image[::37] = image[:, ::41] = 255
+    small = levels.resized(image, shape)
+    assert small.shape == shape and small.mean() == pytest.approx(image.mean(), rel=0.15)

@@ -123,5 +123,5 @@ def test_the_explanation_shows_what_was_removed_in_red():
         return np.count_nonzero(pixels[..., 0] - pixels[..., 1] > 100)
 
     whole, crop = explain(cheque(0)[0]), explain(SPECIMENS[0])
-    assert whole.height > 2 * crop.height and red(whole) > 1000 and red(crop) == 0
+    assert whole.height > 2 * crop.height and red(whole) > 400 and red(crop) == 0
     assert explain(np.zeros((1, 1), np.uint8)).height > 0

@@ -42,7 +42,9 @@ def explain(
 def _outcome(finding: Finding) -> str:
     if finding.problem:
         return f"The verdict is {finding.problem}: {finding.detail}"
-    return f"The signature is at {tuple(finding.signatures[0].box)} in the image as it was given"
+    places = " and ".join(str(tuple(found.box)) for found in finding.signatures)
+    doubt = finding.detail and f", but {finding.detail}"
+    return f"In the image as it was given, a signature is at {places}{doubt}"
 
 
 def _panel(number: int, step: Step) -> Image.Image:

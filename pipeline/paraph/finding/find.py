@@ -6,30 +6,37 @@ from typing import Literal
 import numpy as np
 
 from paraph.errors import Unreadable
-from paraph.finding import levels
-from paraph.finding.crop import is_on_a_form, why_not_one_signature, without_dust
-from paraph.finding.field import SEARCHED, ChequeField, Field
-from paraph.finding.form import lift_signature
-from paraph.finding.lookalikes import is_blot, is_faded_cheque, is_mottled, is_typed
-from paraph.finding.marks import hull_of
-from paraph.finding.page import FADED, FAINTEST_PRINT, Page, survey
-from paraph.finding.pose import Pose
-from paraph.finding.signature import Finding, Ink, Layout, Signature
-from paraph.finding.trace import Step, Trace
-from paraph.finding.view import Region, View, around, clipped, moved, share_of, shift, turn
-from paraph.types import Box, Floats, Pixels
+from paraph.finding.cutting import Cleaned, Refusal, as_signature, cleaned, untouched
+from paraph.finding.quality import flaw_of
+from paraph.finding.signature import Finding, Layout, Signature
+from paraph.finding.survey import Survey, survey
+from paraph.finding.trace import Trace, overview
+from paraph.finding.view import Region, View, clipped, moved, share_of, share_within, union
+from paraph.finding.voting import Candidate, is_same
+from paraph.types import Box, Pixels
 
-#: Cheques are 6 to 8.5 inches wide. These are their widths at 200 dpi.
-_CHEQUE_WIDTHS = 1200, 1700
-#: On other pages, a signature's box is scaled to a longest side between these, which is about 200 dpi.
-_BOX_SIZES = 300, 900
-#: Pixels seen around a given box, so that a caption or rule that it cuts is recognised.
-_CONTEXT = 100
-#: In pixels: the longest side of stored ink, of the smallest signature that can be judged, and of a speck.
-_LARGEST, _SMALLEST, _SPECK = 1000, 48, 20
+#: The confidence that a page's best candidate needs, that further ones need, and that leaves no doubt.
+_FIRST, _FURTHER, _SURE = 0.45, 0.75, 0.85
+#: How many signatures are looked at on any page, and judged on a cheque, where each is a try for a forger.
+_MOST_ON_A_PAGE, _MOST_ON_A_CHEQUE = 24, 4
+#: A candidate is in a region if this share of it is.
+_WITHIN = 0.7
+#: The cleaner's doubt is told when it could not place this much ink, against the signature's.
+_UNDECIDED = 0.2
+#: How much more such ink an unsure candidate may have for each step of confidence.
+_LEEWAY = 1.8
+#: A crop is cleaned if this many cells show other ink, and stays whole unless this much of it then goes.
+_CLUTTER, _WORTH_REMOVING = 3, 0.04
+#: With this many such cells, it is enough that the signature has less than this share of the ink.
+_MUCH_CLUTTER, _MOST_OF_IT = 8, 0.85
+#: The confidence that handwriting needs in a crop with other ink.
+_IN_A_CROP = 0.62
+#: In pixels. A narrower cheque has too little detail to tell a forgery by.
+_COARSEST_CHEQUE = 510
 
+_BACK = "the image shows the back of a cheque"
+_NO_HANDWRITING = "the image holds no writing by hand, only typed words, specks or a smudge"
 _NEITHER = "the image is neither a cheque nor one cropped signature: {}. Give the signature's box or region"
-_NOT_A_CHEQUE = "it has print, but not the shape of a cheque"
 
 
 def find_signatures(
@@ -40,127 +47,131 @@ def find_signatures(
     region: Region | None = None,
     trace: Trace | None = None,
 ) -> Finding:
-    """Part the signatures in an image from its paper and print, or say why there are none.
+    """Part the signatures in an image from their paper and print, or say why there is none.
 
-    `pixels` are grey, with 255 for white. `box`, in pixels, or else `region` says where the signature is.
+    `pixels` are grey, with 255 for white. `box`, in pixels, or else `region` says where one signature is.
     The steps taken are appended to `trace`.
     """
-    grey = View(pixels)
-    finding = _search(grey, layout, box and _within(grey.box, box), region, [] if trace is None else trace)
-    # Turning and enlarging can smear ink at the image's edge a pixel beyond it.
-    signatures = (replace(found, box=clipped(found.box, grey.box)) for found in finding.signatures)
-    return replace(finding, signatures=tuple(signatures))
-
-
-def _search(
-    grey: View,
-    layout: Literal["auto", "crop", "cheque"],
-    box: Box | None,
-    region: Region | None,
-    trace: Trace,
-) -> Finding:
+    grey, steps = View(pixels), [] if trace is None else trace
+    box = box and _within(grey.box, box)
     if layout == "crop":
         part = grey.cut(box or share_of(grey.box, region or (0, 0, 1, 1)))
-        return _from_crop(part, survey(part, "crop"), trace)
+        if flaw := flaw_of(part.pixels):
+            return Finding("crop", problem="poor-image", detail=flaw)
+        return _finding("crop", [(untouched(part), 1)], grey.box, "the image holds no writing")
 
-    page = survey(grey, None if layout == "auto" else layout)
-    trace.append(Step(page.describe(), page.dark.pixels))
-    if page.layout == "cheque" and page.pose and not page.flaw:
-        return _from_cheque(page.dark, page.pose, box, region, trace)
-    if page.layout != "cheque" and (box or region):
-        return _from_box(grey, page, box or page.in_source(grey.box, region or (0, 0, 1, 1)), trace)
-    if page.flaw:
-        return Finding(page.layout, problem="poor-image", detail=page.flaw)
-    if page.layout == "crop" and is_faded_cheque(page.marks):
-        return Finding("cheque", problem="poor-image", detail=FADED)
-    if reason := _NOT_A_CHEQUE if page.layout == "other" else why_not_one_signature(grey.pixels, page.marks):
-        return Finding("other", problem="poor-image", detail=_NEITHER.format(reason))
-    if is_typed(page.marks):
-        return Finding("crop", problem="unsigned", detail="the image holds typed words, but no handwriting")
-    if is_on_a_form(page.marks):
-        return _from_box(grey, page, grey.box, trace)
-    return _from_crop(grey, page, trace)
+    page = survey(pixels, is_cheque=layout == "cheque")
+    if trace is not None:
+        trace.append(overview(page))
+    found = _search(page, box, region, steps)
+    flaw = _unfit(page, found) if found.layout == "cheque" and found.problem != "poor-image" else ""
+    return replace(found, problem="poor-image", detail=flaw) if flaw else found
+
+
+def _search(page: Survey, box: Box | None, region: Region | None, trace: Trace) -> Finding:
+    if page.kind == "back":
+        return Finding("cheque", problem="poor-image", detail=flaw_of(page.grey.pixels, page.pose) or _BACK)
+    if box:
+        return _in_place(page, moved(box, np.linalg.inv(page.pose.to_image)), [], trace)
+    if region:
+        return _in_region(page, share_of(page.pose.box, region), trace)
+    if flaw := flaw_of(page.grey.pixels, page.pose, is_cheque=page.kind == "cheque"):
+        return Finding(page.kind, problem="poor-image", detail=flaw)
+    if page.kind == "cheque":
+        return _all_on(page, "cheque", trace)
+    return _in_crop(page, trace) if page.kind == "crop" else _on_other_page(page, trace)
 
 
 def _within(image: Box, box: Box) -> Box:
     """The part of `box` that is on the image. A box drawn by hand may overshoot an edge."""
-    part = clipped(box, image)
     if box.x1 <= box.x0 or box.y1 <= box.y0:
         raise Unreadable(f"the box {tuple(box)} is empty: give x0, y0, x1, y1 with x0 < x1 and y0 < y1")
-    if part.x1 - part.x0 < 0.8 * (box.x1 - box.x0) or part.y1 - part.y0 < 0.8 * (box.y1 - box.y0):
+    part = clipped(box, image)
+    is_cut = part.x1 - part.x0 < 0.8 * (box.x1 - box.x0) or part.y1 - part.y0 < 0.8 * (box.y1 - box.y0)
+    if is_cut or not share_within(box, image):
         raise Unreadable(f"the box {tuple(box)} lies outside the image of {image.x1} x {image.y1} pixels")
     return part
 
 
-def _from_crop(grey: View, page: Page, trace: Trace) -> Finding:
-    if page.flaw:
-        return Finding("crop", problem="poor-image", detail=page.flaw)
-    dark = page.dark
-    if dark.pixels.size < grey.pixels.size and len(page.marks):
-        # The canvas was reduced for the first look, which must not cost the signature its detail.
-        written = grey.from_source(moved(page.marks.box(page.marks.area > 0), dark.to_source))
-        part = grey.cut(written, _CONTEXT).at_most(2 * _LARGEST)
-        dark = part.showing(levels.darkness(part.pixels))
-    return _finding(
-        "crop", dark.showing(levels.without_pattern(dark.pixels)), trace, "the image holds no writing"
-    )
+def _unfit(cheque: Survey, found: Finding) -> str:
+    """Why a cheque may not be judged, though its signatures can be listed."""
+    if (width := cheque.look.pose.width) < _COARSEST_CHEQUE:
+        return f"the cheque is too coarse: {width} pixels wide, where {_COARSEST_CHEQUE} are needed"
+    if (count := len(found.signatures)) > _MOST_ON_A_CHEQUE:
+        return f"{count} signatures were found, and a cheque may bear {_MOST_ON_A_CHEQUE}"
+    return ""
 
 
-def _from_cheque(dark: View, pose: Pose, box: Box | None, region: Region | None, trace: Trace) -> Finding:
-    zoom = min(max(pose.width, _CHEQUE_WIDTHS[0]), _CHEQUE_WIDTHS[1]) / pose.width
-    to_dark = pose.to_image(zoom)
-    cheque = Box(0, 0, round(zoom * pose.width), round(zoom * pose.height))
-    if box:
-        place = moved(box, np.linalg.inv(dark.to_source @ to_dark))
-        return _from_place("cheque", dark, to_dark, place, trace)
-    if region:
-        return _from_place("cheque", dark, to_dark, share_of(cheque, region), trace)
-    window = share_of(cheque, SEARCHED)
-    view = dark.warped(to_dark, window)
-    lifted = lift_signature(view, ChequeField.on(moved(cheque, shift(-window.x0, -window.y0))), trace)
-    return _finding("cheque", lifted, trace, "there is no handwriting in the signature's place")
+def _on_other_page(page: Survey, trace: Trace) -> Finding:
+    signatures = _all_on(page, "other", trace).signatures
+    what = {0: "no signature", 1: "one signature"}.get(len(signatures), f"{len(signatures)} signatures")
+    return Finding("other", signatures, "poor-image", _NEITHER.format(f"it is a page with {what} on it"))
 
 
-def _from_box(grey: View, page: Page, box: Box, trace: Trace) -> Finding:
-    """The specimen in a box on a page that is no cheque. It counts as a crop."""
-    side = max(box.x1 - box.x0, box.y1 - box.y0)
-    if (flaw := survey(grey.cut(box), "crop").flaw) or side < _SMALLEST:
-        return Finding("crop", problem="poor-image", detail=flaw or _too_small(side))
-    part = grey.cut(box, side // 4).at_most(_BOX_SIZES[1] * 3 // 2)
-    dark = part.showing(levels.without_pattern(levels.darkness(part.pixels)))
-    box = part.from_source(box)
-    to_dark = turn(page.angle, min(1, max(box.x1 - box.x0, box.y1 - box.y0) / _BOX_SIZES[0]))
-    return _from_place("crop", dark, to_dark, moved(box, np.linalg.inv(to_dark)), trace)
+def _all_on(page: Survey, layout: Layout, trace: Trace) -> Finding:
+    inks = [
+        (cleaned(page.grey, page.pose, each.box, trace), each.confidence)
+        for each in _believed(page.candidates)
+    ]
+    return _finding(layout, inks, page.grey.box, "no signature was found on the cheque")
 
 
-def _from_place(layout: Layout, dark: View, to_dark: Floats, place: Box, trace: Trace) -> Finding:
-    """The signature in a place that the user gave, on the level plane that `to_dark` lays over `dark`."""
-    window = Box(place.x0 - _CONTEXT, place.y0 - _CONTEXT, place.x1 + _CONTEXT, place.y1 + _CONTEXT)
-    view = dark.warped(to_dark, window)
-    lifted = lift_signature(view, Field(moved(place, shift(-window.x0, -window.y0))), trace)
-    return _finding(layout, lifted, trace, "there is no handwriting in the given place")
+def _believed(candidates: list[Candidate]) -> list[Candidate]:
+    ranked = enumerate(candidates[:_MOST_ON_A_PAGE])
+    return [each for rank, each in ranked if each.confidence >= (_FURTHER if rank else _FIRST)]
 
 
-def _finding(layout: Layout, dark: View, trace: Trace, if_blank: str) -> Finding:
-    """The finding for a view that holds nothing but the signature, dust and paper."""
-    dark = dark.trimmed()
-    pen = levels.pen_darkness(dark.pixels)
-    ink = dark.showing(without_dust(levels.strength(dark.pixels, pen))).trimmed()
-    side = max(ink.pixels.shape)
-    if not pen or side < _SPECK:
-        return Finding(layout, problem="unsigned", detail=if_blank)
-    outline = hull_of(ink.pixels)
-    if is_blot(ink.pixels, outline) or (layout == "cheque" and is_mottled(ink.pixels, outline)):
-        return Finding(layout, problem="unsigned", detail="there is a smudge, but no writing")
-    if pen < FAINTEST_PRINT:
-        return Finding(layout, problem="poor-image", detail="the signature is too faint to judge")
-    if side < _SMALLEST:
-        return Finding(layout, problem="poor-image", detail=_too_small(side))
-    stored = ink.pixels.copy() if side <= _LARGEST else levels.strength(ink.at_most(_LARGEST).pixels, 255)
-    trace.append(Step("Dust is dropped, and the ink is levelled", stored))
-    signature = Signature(Ink(stored, from_cheque=layout == "cheque"), around(outline, ink.to_source))
-    return Finding(layout, (signature,))
+def _in_crop(page: Survey, trace: Trace) -> Finding:
+    """A crop goes through the cleaner only if it needs to, so that a clean one cannot come to harm."""
+    ink, clutter = untouched(page.grey), page.look.seen.clutter
+    if clutter >= _CLUTTER:
+        boxes = [each.box for each in page.candidates if each.confidence >= _IN_A_CROP]
+        if not boxes:
+            return Finding("crop", problem="unsigned", detail=_NO_HANDWRITING)
+        without_print = cleaned(page.grey, page.pose, union(*boxes), trace)
+        # The cleaner does not see print that lies far from the signature.
+        lies_apart = clutter >= _MUCH_CLUTTER and without_print.amount < _MOST_OF_IT * ink.amount
+        ink = without_print if lies_apart or without_print.removed >= _WORTH_REMOVING else ink
+    return _finding("crop", [(ink, 1)], page.grey.box, "the image holds no writing")
 
 
-def _too_small(side: int) -> str:
-    return f"the signature is too coarse: it is {side} pixels long, and {_SMALLEST} are needed"
+def _in_region(page: Survey, region: Box, trace: Trace) -> Finding:
+    """The cleaner sees best at a signature's own scale, and a region may be far larger, or hold two."""
+    within = [each.box for each in _believed(page.candidates) if share_within(each.box, region) > _WITHIN]
+    return _in_place(page, region, within, trace)
+
+
+def _in_place(page: Survey, place: Box, boxes: list[Box], trace: Trace) -> Finding:
+    """What is in a place on the upright sheet, or in `boxes` there. Off a cheque it counts as a crop."""
+    layout: Layout = "cheque" if page.kind == "cheque" else "crop"
+    if flaw := flaw_of(page.grey.covering(page.pose.to_image, place).pixels):
+        return Finding(layout, problem="poor-image", detail=flaw)
+    inks = [(cleaned(page.grey, page.pose, box, trace), 1.0) for box in boxes or [place]]
+    return _finding(layout, inks, page.grey.box, "there is no handwriting in the given place")
+
+
+def _finding(layout: Layout, inks: list[tuple[Cleaned, float]], image: Box, if_blank: str) -> Finding:
+    """The finding for some cleaned inks, each with the detector's confidence in it."""
+    signatures: list[Signature] = []
+    refusals, doubts = [], []
+    for ink, confidence in inks:
+        if confidence < _SURE and ink.undecided > _LEEWAY * (confidence - _FIRST) + _UNDECIDED / 2:
+            continue  # neither network believes in it
+        found = as_signature(ink.dark, image, confidence, from_cheque=layout == "cheque")
+        if isinstance(found, Refusal):
+            refusals.append(found)
+        elif not any(is_same(found.box, other.box) for other in signatures):
+            signatures.append(found)
+            doubts.append(_doubt(ink, confidence))
+    if signatures:
+        return Finding(layout, tuple(signatures), detail=doubts[0])
+    first, *_ = *refusals, Refusal("unsigned", "")
+    return Finding(layout, problem=first.problem, detail=first.detail or if_blank)
+
+
+def _doubt(ink: Cleaned, confidence: float) -> str:
+    if confidence < _SURE:
+        return "the finder is unsure that what it found is the signature"
+    if ink.undecided > _UNDECIDED:
+        return "the finder is unsure which strokes are the signature's, as other ink crosses it"
+    return ""

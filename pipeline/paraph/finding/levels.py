@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph.finding.levels_kernel import count_up_to, keep_within_edges
+from paraph.finding.levels_kernel import count_up_to
 from paraph.finding.signature import LEVELS
 from paraph.types import Pixels
 
@@ -18,10 +18,6 @@ FAINTEST_PEN = 24
 _GRAIN = 0.2
 #: Paper is estimated on every fourth pixel.
 _STEP = 4
-#: A stroke ends where it has this share of the darkness at its middle.
-_EDGE = 0.42
-#: The quantiles of darkness that describe the paper's pattern.
-_PATTERN_SHARES = 0.5, 0.8
 
 
 @cache
@@ -39,6 +35,19 @@ def with_margin(image: Pixels, margin: int) -> Pixels:
     return np.asarray(
         cv2.copyMakeBorder(image, margin, margin, margin, margin, cv2.BORDER_CONSTANT), np.uint8
     )
+
+
+def resized(image: Pixels, shape: tuple[int, ...]) -> Pixels:
+    """Stretched to (height, width). Halving first keeps thin lines, in a fifth of `INTER_AREA`'s time."""
+    while True:
+        height, width = (
+            held // 2 if held >= 2 * side else held for held, side in zip(image.shape, shape, strict=True)
+        )
+        if (height, width) == image.shape:
+            return np.asarray(cv2.resize(image, shape[::-1]), np.uint8)
+        # Without an odd last row or column, OpenCV takes a faster path.
+        whole = image[: len(image) // height * height, : image.shape[1] // width * width]
+        image = np.asarray(cv2.resize(whole, (width, height)), np.uint8)
 
 
 def darkness(pixels: Pixels) -> Pixels:
@@ -94,27 +103,8 @@ def _counts_up_to(image: Pixels, down: int = 1, across: int = 1) -> NDArray[np.i
     return counts
 
 
-def _pattern_darkness(median: int, high: int) -> int:
-    """The darkness that the paper's grain or security pattern stays under, from `_PATTERN_SHARES`."""
-    return int(min(max(FAINTEST_PEN, median + 3.5 * (high - median)), SOLID))
-
-
 def without_pattern(dark: Pixels) -> Pixels:
     """`dark` without the paper's pattern, which is judged by the median, as a tight crop is largely ink."""
     if (floor := min(5 * quantiles(dark, 0.5)[0], SOLID)) < FAINTEST_PEN:
         return dark
     return np.asarray(cv2.threshold(dark, floor, 0, cv2.THRESH_TOZERO)[1], np.uint8)
-
-
-def bold_strokes(dark: Pixels) -> Pixels:
-    """`dark` where it comes near the image's darkest ink, and 0 elsewhere."""
-    median, high, darkest = quantiles(dark, *_PATTERN_SHARES, 0.995)
-    floor = max(_pattern_darkness(median, high), _EDGE * darkest)
-    return np.asarray(cv2.threshold(dark, floor, 0, cv2.THRESH_TOZERO)[1], np.uint8)
-
-
-def strokes(dark: Pixels) -> Pixels:
-    """A mask of the ink within the edges of its strokes, so faint and bold ones both keep their width."""
-    mask, floor = grown(dark, 2), _pattern_darkness(*quantiles(dark, *_PATTERN_SHARES))
-    keep_within_edges(dark.ravel(), floor, round(100 * _EDGE), mask.ravel())
-    return mask

@@ -1,4 +1,4 @@
-"""Loops over every pixel, each in place of several passes."""
+"""A histogram of a sample of the pixels, without copying them."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +15,3 @@ def count_up_to(image: Pixels, down: int, across: int, counts: NDArray[np.int64]
             counts[image[y, np.uint32(x)]] += 1
     for value in range(1, 256):
         counts[value] += counts[value - 1]
-
-
-@kernel
-def keep_within_edges(dark: Pixels, floor: int, percent: int, darkest: Pixels) -> None:
-    """Turn the flat `darkest` into a mask of where `dark` exceeds both `floor` and this `percent` of it."""
-    least, share = np.uint8(floor), np.uint8(percent)
-    for at in range(len(dark)):
-        is_inked = (dark[at] > least) & (np.uint16(dark[at] * 100) > np.uint16(darkest[at] * share))
-        darkest[at] = 255 * is_inked

@@ -6,11 +6,12 @@ from typing import Literal
 from paraph.types import Box, Pixels
 
 #: Raised whenever the same pixels would give another finding. It is stored with all ink.
-FINDER_VERSION = 1
+FINDER_VERSION = 2
 #: The evenly spaced grey levels of a found signature, paper included. The store holds no others.
 LEVELS = 6
 #: What an image shows. `other` is a page that is neither, such as a signature card or a letter.
 Layout = Literal["crop", "cheque", "other"]
+Problem = Literal["poor-image", "unsigned"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,6 @@ class Finding:
     #: Most confident first.
     signatures: tuple[Signature, ...] = ()
     #: Why the image cannot be judged. Signatures found in spite of it are only listed.
-    problem: Literal["poor-image", "unsigned"] | None = None
+    problem: Problem | None = None
     #: A clause that explains the problem or, without one, says what the finder doubts.
     detail: str = ""

@@ -7,7 +7,8 @@ from typing import Self
 import cv2
 import numpy as np
 
-from paraph.finding.marks import Indices
+from paraph.finding import levels
+from paraph.finding.components_kernel import Table
 from paraph.types import Box, Floats, Pixels
 
 #: X0, Y0, X1, Y1 as shares of a page's width and height.
@@ -42,42 +43,42 @@ class View:
         x, y, width, height = cv2.boundingRect(self.pixels)
         return self.cut(Box(x, y, x + max(1, width), y + max(1, height)))
 
-    def at_most(self, longest: int) -> Self:
+    def at_most(self, longest: float) -> Self:
         """Reduced, if need be, until neither side is longer than `longest`."""
         zoom = longest / max(self.pixels.shape)
         if zoom >= 1:
             return self
-        height, width = self.pixels.shape
-        size = max(1, round(width * zoom)), max(1, round(height * zoom))
-        pixels = cv2.resize(
-            self.pixels, size, interpolation=cv2.INTER_LINEAR if zoom > 0.5 else cv2.INTER_AREA
+        shape = tuple(max(1, round(side * zoom)) for side in self.pixels.shape)
+        return type(self)(
+            levels.resized(self.pixels, shape), self.to_source @ stretch(shape, self.pixels.shape)
         )
-        x, y = width / size[0], height / size[1]
-        scaling = np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
-        return type(self)(np.asarray(pixels, np.uint8), self.to_source @ scaling)
 
-    def on_its_side(self) -> Self:
-        turning = np.array([[0, 1, 0], [-1, 0, len(self.pixels) - 1], [0, 0, 1]])
-        pixels = cv2.rotate(self.pixels, cv2.ROTATE_90_CLOCKWISE)
-        return type(self)(np.asarray(pixels, np.uint8), self.to_source @ turning)
+    def covering(self, plane: Floats, box: Box) -> Self:
+        """The part that lies under a `box` of a plane, in not much more detail than the plane has.
 
-    def warped(self, to_here: Floats, box: Box) -> Self:
-        """The `box` of a plane that `to_here` lays over this view. What lies outside the view is 0."""
-        to_here = to_here @ shift(box.x0, box.y0)
-        size = max(1, box.x1 - box.x0), max(1, box.y1 - box.y0)
-        pixels = cv2.warpAffine(self.pixels, to_here[:2], size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
-        if np.linalg.det(to_here) < 0.5:  # enlarging blurs, which would run small print together
-            pixels = cv2.addWeighted(pixels, 2.2, cv2.GaussianBlur(pixels, (0, 0), 1.6), -1.2, 0)
-        return type(self)(np.asarray(pixels, np.uint8), self.to_source @ to_here)
+        `plane` (3, 3) takes the plane's points to the image that was given.
+        """
+        corners = projected(corners_of(box), np.linalg.inv(self.to_source) @ plane)
+        zoom = math.sqrt(area_of(box) / max(1, cv2.contourArea(corners.astype(np.float32))))
+        part = self.cut(clipped(moved(box, np.linalg.inv(self.to_source) @ plane), self.box))
+        return part.at_most(1.2 * zoom * max(part.pixels.shape)) if zoom < 0.6 else part
+
+    def warped(self, plane: Floats, box: Box, border: int = cv2.BORDER_CONSTANT) -> Self:
+        """A `box` of a plane, as `covering` takes them. Beyond this view lies 0, or another `border`."""
+        plane = plane @ shift(box.x0, box.y0)
+        matrix, size = np.linalg.inv(self.to_source) @ plane, (box.x1 - box.x0, box.y1 - box.y0)
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        pixels = cv2.warpPerspective(self.pixels, matrix, size, flags=flags, borderMode=border)
+        return type(self)(np.asarray(pixels, np.uint8), plane)
 
 
 def shift(x: float, y: float) -> Floats:
     return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]], float)
 
 
-def turn(angle: float, zoom: float = 1) -> Floats:
+def turn(angle: float) -> Floats:
     """Clockwise by `angle` radians, as y points down."""
-    cos, sin = zoom * math.cos(angle), zoom * math.sin(angle)
+    cos, sin = math.cos(angle), math.sin(angle)
     return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
 
 
@@ -89,17 +90,53 @@ def share_of(box: Box, region: Region) -> Box:
     return Box(x0, y0, max(x0 + 1, x1), max(y0 + 1, y1))
 
 
+def stretch(shape: tuple[float, ...], onto: tuple[float, ...]) -> Floats:
+    """Takes the pixels of an image of one (height, width) to those of another."""
+    y, x = onto[0] / shape[0], onto[1] / shape[1]
+    return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
+
+
 def clipped(box: Box, image: Box) -> Box:
-    return Box(max(box.x0, image.x0), max(box.y0, image.y0), min(box.x1, image.x1), min(box.y1, image.y1))
+    """The part of `box` that is on `image`, or else the pixel nearest to it."""
+    x0, y0 = min(max(box.x0, image.x0), image.x1 - 1), min(max(box.y0, image.y0), image.y1 - 1)
+    return Box(x0, y0, max(x0 + 1, min(box.x1, image.x1)), max(y0 + 1, min(box.y1, image.y1)))
+
+
+def union(*boxes: Box) -> Box:
+    x0, y0, x1, y1 = zip(*boxes, strict=True)
+    return Box(min(x0), min(y0), max(x1), max(y1))
+
+
+def area_of(box: Box) -> int:
+    return (box.x1 - box.x0) * (box.y1 - box.y0)
+
+
+def share_within(box: Box, other: Box) -> float:
+    """How much of `box` lies in `other`."""
+    across, down = (
+        min(box.x1, other.x1) - max(box.x0, other.x0),
+        min(box.y1, other.y1) - max(box.y0, other.y0),
+    )
+    return max(0, across) * max(0, down) / area_of(box)
+
+
+def corners_of(box: Box) -> Floats:
+    """(4, 2): the corner pixels, clockwise from the upper left."""
+    x0, y0, x1, y1 = box
+    return np.array([(x0, y0), (x1 - 1, y0), (x1 - 1, y1 - 1), (x0, y1 - 1)], float)
+
+
+def projected(points: Floats | Table, matrix: Floats) -> Floats:
+    """Where `matrix` (3, 3) takes `points` (n, 2)."""
+    return np.asarray(cv2.perspectiveTransform(points.astype(float)[None], matrix)[0], float)
 
 
 def moved(box: Box, matrix: Floats) -> Box:
     """The box around `box` once `matrix` has moved it."""
-    x0, y0, x1, y1 = box
-    return around(np.array([(x, y) for x in (x0, x1 - 1) for y in (y0, y1 - 1)]), matrix)
+    return around(corners_of(box), matrix)
 
 
-def around(points: Indices, matrix: Floats) -> Box:
+def around(points: Floats | Table, matrix: Floats) -> Box:
     """The box around `points` (n, 2) once `matrix` has moved them."""
-    x, y = (matrix[:2, :2] @ points.T + matrix[:2, 2:]).tolist()
+    x, y = projected(points, matrix).T.tolist()
     return Box(round(min(x)), round(min(y)), round(max(x)) + 1, round(max(y)) + 1)

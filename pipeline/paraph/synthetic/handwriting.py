@@ -91,8 +91,7 @@ def wander(rng: Generator, length: int, period: float) -> Floats:
 
 def render(strokes: list[Floats], pen: Pen, rng: Generator) -> Pixels:
     """Strokes given in pixels with y up, as a grey crop on white paper."""
-    weights = _CAREFUL + pen.haste * (_HASTY - _CAREFUL)
-    curves = [_curve(stroke, weights) for stroke in strokes]
+    curves = [smooth(stroke, pen.haste) for stroke in strokes]
     path = np.concatenate(curves) * (1, -1)
     path += pen.tremor * wander(rng, len(path), 2.5)
     path += MARGIN - path.min(axis=0)
@@ -114,7 +113,9 @@ def render(strokes: list[Floats], pen: Pen, rng: Generator) -> Pixels:
     return np.asarray(cv2.LUT(spread, np.rint(255 - 255 * pen.darkness * cover).astype(np.uint8)))
 
 
-def _curve(points: Floats, weights: Floats) -> Floats:
+def smooth(points: Floats, haste: float) -> Floats:
+    """The path of a pen that aims at (n, 2) `points` in turn."""
+    weights = _CAREFUL + haste * (_HASTY - _CAREFUL)
     padded = np.concatenate([points[:1], points, points[-1:]])
     windows = padded[np.arange(len(points) - 1)[:, None] + np.arange(4)]
     return np.concatenate([(weights @ windows).reshape(-1, 2), (weights[:1] @ padded[[-3, -2, -1, -1]])])

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from paraph.finding.marks import Marks, hull_of, level_stretches, runs_of
+from paraph.finding.components import Components, hull_of, runs_of
 
 images = arrays(
     np.uint8, array_shapes(min_dims=2, max_dims=2, max_side=40), elements=st.sampled_from([0, 0, 90, 255])
@@ -15,35 +15,31 @@ quick = settings(derandomize=True, max_examples=80, deadline=None, database=None
 
 @quick
 @given(images)
-def test_marks_are_opencvs_connected_components(image):
+def test_components_are_opencvs(image):
     count, labels, stats, _ = cv2.connectedComponentsWithStats(image)
-    marks = Marks(image)
-    found = np.column_stack([marks.x0, marks.y0, marks.width, marks.height, marks.area, marks.darkest])
+    pieces = Components(image)
+    found = np.column_stack(
+        [pieces.x0, pieces.y0, pieces.x1 - pieces.x0, pieces.y1 - pieces.y0, pieces.area, pieces.darkest]
+    )
     expected = [[*stats[label], image[labels == label].max()] for label in range(1, count)]
     assert sorted(found.tolist()) == sorted(expected)
 
 
 @quick
 @given(images)
-def test_runs_and_painted_marks_give_the_image_back(image):
+def test_runs_and_painted_pieces_give_the_image_back(image):
     drawn = np.zeros(image.shape, bool)
     for row, start, end in runs_of(image)[:3].T:
         drawn[row, start:end] = True
-    marks = Marks(image)
+    pieces = Components(image)
     assert np.array_equal(drawn, image > 0)
-    assert np.array_equal(marks.paint(marks.area > 0) > 0, image > 0)
+    assert np.array_equal(pieces.paint(pieces.area > 0) > 0, image > 0)
 
 
 def test_a_ring_has_the_length_and_width_of_its_stroke():
     y, x = np.mgrid[-60:60, -60:60]
-    marks = Marks((np.abs(np.hypot(x, y) - 50) < 2).astype(np.uint8))
-    assert np.allclose([marks.length[0], marks.strokes[0]], [100 * np.pi, 4], rtol=0.04)
-
-
-def test_a_stretch_bridges_small_gaps_and_ends_at_large_ones():
-    columns = np.r_[0:30, 35:60, 90:130, 200:205].astype(np.int32)
-    stretches = level_stretches(np.full_like(columns, 7), columns, gap=10, shortest=20)
-    assert [(start, end) for _, start, end in stretches] == [(0, 60), (90, 130)]
+    pieces = Components((np.abs(np.hypot(x, y) - 50) < 2).astype(np.uint8))
+    assert np.allclose([pieces.length[0], pieces.stroke_width(pieces.area > 0)], [100 * np.pi, 4], rtol=0.04)
 
 
 @pytest.mark.parametrize("width", [63, 64, 65, 128, 200])

@@ -1,0 +1,123 @@
+"""Look at an image until it is clear what it shows, which way is up, and where its signatures are."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from paraph.finding import quality
+from paraph.finding.detector import Detection, Kind, detect, halved, thumbnail
+from paraph.finding.outline import outline_of
+from paraph.finding.pose import Pose
+from paraph.finding.skew import slope_of
+from paraph.finding.view import View, moved, stretch
+from paraph.finding.voting import Candidate
+from paraph.types import Pixels
+
+#: An image of fewer pixels is most likely a crop, and a glance at half the size that is this sure settles it.
+_SMALL, _SURELY = 500_000, 0.9
+#: A page is also tried the other way up unless the logit for upright leads by this much.
+_SURELY_UPRIGHT = 3.5
+#: Most pages come upright, so turning one over needs this much more evidence than leaving it.
+_UPRIGHT_PRIOR = 1.5
+#: Turning blurs strokes, and a hand tilts more than this by itself.
+_LEAST_SKEW = math.radians(1.5)
+#: A page that is more askew than this is looked at again once it is level.
+_MOST_SKEW = math.radians(7)
+#: Cheques are 6 to 8.5 inches wide. These are their widths at 200 dpi.
+_CHEQUE_WIDTHS = 1200, 1700
+#: The width to which a sheet is drawn for a second look.
+_SECOND_LOOK = 1152
+
+
+@dataclass(frozen=True)
+class Look:
+    """What the detector saw in a thumbnail of a sheet."""
+
+    pose: Pose
+    small: Pixels
+    seen: Detection
+
+    @cached_property
+    def skew(self) -> float:
+        return math.atan(
+            slope_of(self.seen.dark)
+            * self.pose.height
+            / len(self.small)
+            * self.small.shape[1]
+            / self.pose.width
+        )
+
+    @property
+    def uprightness(self) -> float:
+        return float(self.seen.turns[0] - self.seen.turns[2])
+
+
+@dataclass(frozen=True)
+class Survey:
+    #: The image, with dark ink on light paper.
+    grey: View
+    kind: Kind
+    #: The last look, at the sheet in the image's own resolution.
+    look: Look
+    #: Upright and level, and for a cheque at about 200 dpi.
+    pose: Pose
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        """Where signatures may be on the upright sheet, most confident first."""
+        seen = self.look.pose
+        to_image = seen.to_image @ stretch(self.look.small.shape, (seen.height, seen.width))
+        to_sheet = np.linalg.inv(self.pose.to_image) @ to_image
+        return [replace(each, box=moved(each.box, to_sheet)) for each in self.look.seen.candidates]
+
+
+def survey(pixels: Pixels, *, is_cheque: bool = False) -> Survey:
+    small = thumbnail(pixels)
+    if quality.is_inverted(small):
+        pixels, small = ~pixels, ~small
+    grey, whole = View(pixels), Pose.filling(pixels.shape)
+    if pixels.size < _SMALL and not is_cheque:
+        glance = _look(whole, halved(small))
+        if glance.seen.kinds["crop"] > _SURELY:
+            return Survey(grey, "crop", glance, whole)
+    look = _look(whole, small)
+    if (look.seen.kind == "crop" or look.seen.is_blank) and not is_cheque:
+        return Survey(grey, "crop", look, whole)
+    look = _right_way_up(_flattened(grey, look))
+    pose = look.pose.levelled(look.skew) if abs(look.skew) > _LEAST_SKEW else look.pose
+    kind = "cheque" if is_cheque and look.seen.kind != "back" else look.seen.kind
+    if kind == "cheque":
+        pose = pose.zoomed(min(max(pose.width, _CHEQUE_WIDTHS[0]), _CHEQUE_WIDTHS[1]) / pose.width)
+    return Survey(grey, kind, look, pose)
+
+
+def _look(pose: Pose, small: Pixels) -> Look:
+    return Look(pose, small, detect(small))
+
+
+def _flattened(grey: View, look: Look) -> Look:
+    """A look at the sheet alone, with its lines about level."""
+    corners, turns = outline_of(grey, look.seen.sheet), int(look.seen.turns.argmax())
+    if corners is not None:
+        pose = Pose.between(corners)
+    elif turns % 2:
+        pose = look.pose
+    elif abs(look.skew) > _MOST_SKEW:
+        pose = look.pose.levelled(look.skew)
+    else:
+        return look
+    is_sideways = pose.height > pose.width if look.seen.kind in ("cheque", "back") else turns % 2 == 1
+    pose = pose.righted(turns | 1) if is_sideways else pose
+    drawn = pose.zoomed(min(1, _SECOND_LOOK / max(pose.width, pose.height)))
+    flat = grey.covering(drawn.to_image, drawn.box).warped(drawn.to_image, drawn.box, cv2.BORDER_REPLICATE)
+    return _look(pose, thumbnail(flat.pixels))
+
+
+def _right_way_up(look: Look) -> Look:
+    if look.uprightness > _SURELY_UPRIGHT or look.seen.kind == "back":
+        return look
+    turned = _look(look.pose.righted(2), np.ascontiguousarray(look.small[::-1, ::-1]))
+    return turned if turned.uprightness > look.uprightness + _UPRIGHT_PRIOR else look
