@@ -4,8 +4,10 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 # The Dask operator's schemas, against which deploy/kubernetes is validated.
 SCHEMAS := .tools/dask-kubernetes
+# PyTorch is large and only training needs it, so it has an environment of its own on top of .venv.
+TRAINING := .tools/training
 
-.PHONY: demo test lint benchmark clean
+.PHONY: demo test lint benchmark weights test-training clean
 
 demo: .venv/.runtime
 	$(BIN)/paraph demo
@@ -20,6 +22,13 @@ lint: .venv/.development
 
 benchmark: .venv/.development
 	$(BIN)/python -m benchmarks $(ARGS)
+
+weights: $(TRAINING)/.ready
+	$(TRAINING)/bin/python -m training $(ARGS)
+
+test-training: $(TRAINING)/.ready
+	$(TRAINING)/bin/python -m mypy --cache-dir $(TRAINING)/mypy training --exclude training/tests
+	$(TRAINING)/bin/python -m pytest training/tests
 
 clean:
 	rm -rf .venv .tools
@@ -38,3 +47,10 @@ $(UV):
 
 $(SCHEMAS): | .venv/.development
 	$(UV) pip install --quiet --no-deps --target $@ dask-kubernetes==2026.3.0
+
+$(TRAINING)/.ready: training/requirements.txt | .venv/.development
+	$(BIN)/python -m venv $(TRAINING)
+	$(BIN)/python -c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")' \
+		> $$(echo $(TRAINING)/lib/python*/site-packages)/development.pth
+	$(TRAINING)/bin/pip install --quiet --requirement $<
+	touch $@

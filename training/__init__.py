@@ -1,0 +1,1 @@
+"""The recipe for the finder's weights: generated pages, two networks, and their training."""

@@ -1,0 +1,99 @@
+"""Train one network on one core, with a checkpoint after every round, and write it as ONNX."""
+
+import warnings
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import cv2
+import torch
+from numpy.random import Generator
+from torch import Tensor
+
+from paraph.finding.networks import Name
+from training import losses
+from training.examples import Example, cleaner, detector
+from training.networks import Cleaner, Detector
+from training.optimiser import optimisers_for
+from training.stream import ROUND, batches
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    network: type[Detector | Cleaner]
+    draw: Callable[[Generator], list[Example]]
+    loss: Callable[[tuple[Tensor, ...], losses.Batch], losses.Batch]
+    steps: int
+
+
+RECIPES: dict[Name, Recipe] = {
+    "detector": Recipe(Detector, detector.draw, losses.of_detector, 12_000),
+    "cleaner": Recipe(Cleaner, cleaner.draw, losses.of_cleaner, 10_000),
+}
+_WARM_UP = 50  # steps
+
+
+def fit(name: Name, steps: int | None, seed: int, checkpoints: Path, output: Path) -> None:
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    cv2.setNumThreads(1)
+    torch.manual_seed(seed)
+    recipe = RECIPES[name]
+    steps = steps or recipe.steps
+    network = recipe.network().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    optimisers = optimisers_for(network)
+    schedules = [
+        torch.optim.lr_scheduler.LambdaLR(each, lambda step: _rate(step, steps)) for each in optimisers
+    ]
+    parts = [network, *optimisers, *schedules]
+    checkpoint = checkpoints / f"{name}-{steps}-{seed}.pt"
+    if checkpoint.exists():
+        for part, state in zip(parts, torch.load(checkpoint), strict=True):
+            part.load_state_dict(state)
+
+    stream = batches(recipe.draw, seed, schedules[0].last_epoch // ROUND)
+    while (done := schedules[0].last_epoch) < steps:
+        totals, count = Counter[str](), min(ROUND, steps - done)
+        for groups in islice(stream, count):
+            network.zero_grad()
+            for group in groups:
+                batch = {key: torch.from_numpy(array) for key, array in group.items()}
+                loss = recipe.loss(
+                    network(batch["planes"].contiguous(memory_format=torch.channels_last)), batch
+                )
+                (sum(loss.values(), torch.zeros(())) / len(groups)).backward()
+                totals.update({key: value.item() / len(groups) / count for key, value in loss.items()})
+            torch.nn.utils.clip_grad_norm_(network.parameters(), 2)
+            for each in (*optimisers, *schedules):
+                each.step()
+        torch.save([part.state_dict() for part in parts], partial := checkpoint.with_suffix(".partial"))
+        partial.replace(checkpoint)
+        print(
+            f"{name} {done + count}/{steps}",
+            *(f"{key} {value:.4f}" for key, value in totals.items()),
+            flush=True,
+        )
+    export(network, output / f"{name}.onnx")
+
+
+def _rate(step: int, steps: int) -> float:
+    """The share of the learning rate: a short rise, a plateau, and a long fall to nothing."""
+    return min((step + 1) / _WARM_UP, 1, (1 - step / steps) / 0.8)
+
+
+def export(network: Detector | Cleaner, file: Path) -> None:
+    axes = {name: {2: f"{name}_height", 3: f"{name}_width"} for name in ("planes", *network.outputs)}
+    # The newer exporter writes the paths of the source files into the weights.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        torch.onnx.export(
+            network,
+            (torch.zeros(1, 2, 64, 96),),
+            file,
+            input_names=["planes"],
+            output_names=list(network.outputs),
+            dynamic_axes=axes,
+            opset_version=17,
+            dynamo=False,
+        )
