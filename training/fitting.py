@@ -63,11 +63,13 @@ def fit(name: Name, steps: int | None, seed: int, checkpoints: Path, output: Pat
                 loss = recipe.loss(
                     network(batch["planes"].contiguous(memory_format=torch.channels_last)), batch
                 )
-                (sum(loss.values(), torch.zeros(())) / len(groups)).backward()
+                total = sum(loss.values(), torch.zeros(())) / len(groups)
+                total.backward()  # type: ignore[no-untyped-call]
                 totals.update({key: value.item() / len(groups) / count for key, value in loss.items()})
             torch.nn.utils.clip_grad_norm_(network.parameters(), 2)
-            for each in (*optimisers, *schedules):
-                each.step()
+            for optimiser, schedule in zip(optimisers, schedules, strict=True):
+                optimiser.step()
+                schedule.step()
         torch.save([part.state_dict() for part in parts], partial := checkpoint.with_suffix(".partial"))
         partial.replace(checkpoint)
         print(

@@ -59,7 +59,7 @@ class View:
         `plane` (3, 3) takes the plane's points to the image that was given.
         """
         corners = projected(corners_of(box), np.linalg.inv(self.to_source) @ plane)
-        zoom = math.sqrt(area_of(box) / max(1, cv2.contourArea(corners.astype(np.float32))))
+        zoom = math.sqrt(box.area / max(1, cv2.contourArea(corners.astype(np.float32))))
         part = self.cut(clipped(moved(box, np.linalg.inv(self.to_source) @ plane), self.box))
         return part.at_most(1.2 * zoom * max(part.pixels.shape)) if zoom < 0.6 else part
 
@@ -107,17 +107,13 @@ def union(*boxes: Box) -> Box:
     return Box(min(x0), min(y0), max(x1), max(y1))
 
 
-def area_of(box: Box) -> int:
-    return (box.x1 - box.x0) * (box.y1 - box.y0)
-
-
 def share_within(box: Box, other: Box) -> float:
     """How much of `box` lies in `other`."""
     across, down = (
         min(box.x1, other.x1) - max(box.x0, other.x0),
         min(box.y1, other.y1) - max(box.y0, other.y0),
     )
-    return max(0, across) * max(0, down) / area_of(box)
+    return max(0, across) * max(0, down) / box.area
 
 
 def corners_of(box: Box) -> Floats:
