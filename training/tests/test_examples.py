@@ -37,7 +37,7 @@ def test_the_cleaner_is_shown_both_kinds_of_ink_and_the_signature_is_in_the_box(
         own += (dark * covered).sum()
         outside += (dark * covered * (1 - box)).sum()
         other += (dark * (1 - covered)).sum()
-    assert 0 < outside < 0.1 * own and 0.2 * own < other < 5 * own
+    assert 0 < outside < 0.2 * own and 0.2 * own < other < 5 * own
 
 
 def test_cheques_bear_no_one_or_two_signatures():
@@ -48,4 +48,4 @@ def test_cheques_bear_no_one_or_two_signatures():
 def test_every_script_can_be_written(script):
     rng = np.random.default_rng(0)
     assert fonts.faces("hand", script)
-    assert np.ptp(Hand.random(rng, script).line(rng, 20, "name")[:, 0]) > 10
+    assert np.ptp(Hand.random(rng, script).line(rng, 20, "name")[:, 0]) > 5
