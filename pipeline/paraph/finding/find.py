@@ -9,7 +9,7 @@ from paraph.errors import Unreadable
 from paraph.finding.cutting import Cleaned, Refusal, as_signature, cleaned, untouched
 from paraph.finding.quality import flaw_of
 from paraph.finding.signature import Finding, Layout, Signature
-from paraph.finding.survey import Survey, survey
+from paraph.finding.survey import Survey, closer, survey
 from paraph.finding.trace import Trace, overview
 from paraph.finding.view import Region, View, clipped, moved, share_of, share_within, union
 from paraph.finding.voting import Candidate, is_same
@@ -17,6 +17,8 @@ from paraph.types import Box, Pixels
 
 #: The confidence that a page's best candidate needs, that further ones need, and that leaves no doubt.
 _FIRST, _FURTHER, _SURE = 0.45, 0.75, 0.85
+#: A closer look lacks the layout that tells a signature from other entries, so it must be surer.
+_SURE_UP_CLOSE = 0.9
 #: How many signatures are looked at on any page, and judged on a cheque, where each is a try for a forger.
 _MOST_ON_A_PAGE, _MOST_ON_A_CHEQUE = 24, 4
 #: A candidate is in a region if this share of it is.
@@ -78,7 +80,7 @@ def _search(page: Survey, box: Box | None, region: Region | None, trace: Trace) 
     if flaw := flaw_of(page.grey.pixels, page.pose, is_cheque=page.kind == "cheque"):
         return Finding(page.kind, problem="poor-image", detail=flaw)
     if page.kind == "cheque":
-        return _all_on(page, "cheque", trace)
+        return _all_on(_surest(page), "cheque", trace)
     return _in_crop(page, trace) if page.kind == "crop" else _on_other_page(page, trace)
 
 
@@ -91,6 +93,14 @@ def _within(image: Box, box: Box) -> Box:
     if is_cut or not share_within(box, image):
         raise Unreadable(f"the box {tuple(box)} lies outside the image of {image.x1} x {image.y1} pixels")
     return part
+
+
+def _surest(cheque: Survey) -> Survey:
+    """The survey itself or, if it is sure of no signature and a closer look is, that one."""
+    if any(each.confidence >= _SURE for each in cheque.candidates):
+        return cheque
+    close = closer(cheque)
+    return close if any(each.confidence >= _SURE_UP_CLOSE for each in close.candidates) else cheque
 
 
 def _unfit(cheque: Survey, found: Finding) -> str:

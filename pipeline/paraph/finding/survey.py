@@ -12,7 +12,7 @@ from paraph.finding.detector import Detection, Kind, detect, halved, thumbnail
 from paraph.finding.outline import outline_of
 from paraph.finding.pose import Pose
 from paraph.finding.skew import slope_of
-from paraph.finding.view import View, moved, stretch
+from paraph.finding.view import View, moved, share_of, shift, stretch
 from paraph.finding.voting import Candidate
 from paraph.types import Pixels
 
@@ -30,6 +30,8 @@ _MOST_SKEW = math.radians(7)
 _CHEQUE_WIDTHS = 1200, 1700
 #: The width to which a sheet is drawn for a second look.
 _SECOND_LOOK = 1152
+#: The part of a cheque that a closer look takes in. It leaves room around a signature at the edge.
+_CLOSER = 0.42, 0.3, 1.08, 1
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,22 @@ def survey(pixels: Pixels, *, is_cheque: bool = False) -> Survey:
     return Survey(grey, kind, look, pose)
 
 
+def closer(page: Survey) -> Survey:
+    """A cheque surveyed again by its lower right alone, where a small signature shows larger."""
+    window = share_of(page.pose.box, _CLOSER)
+    pose = Pose(
+        window.x1 - window.x0, window.y1 - window.y0, page.pose.to_image @ shift(window.x0, window.y0)
+    )
+    return replace(page, look=_look(pose, _drawn(page.grey, pose)))
+
+
+def _drawn(grey: View, pose: Pose) -> Pixels:
+    """The thumbnail of a sheet."""
+    pose = pose.zoomed(min(1, _SECOND_LOOK / max(pose.width, pose.height)))
+    flat = grey.covering(pose.to_image, pose.box).warped(pose.to_image, pose.box, cv2.BORDER_REPLICATE)
+    return thumbnail(flat.pixels)
+
+
 def _look(pose: Pose, small: Pixels) -> Look:
     return Look(pose, small, detect(small))
 
@@ -111,9 +129,7 @@ def _flattened(grey: View, look: Look) -> Look:
         return look
     is_sideways = pose.height > pose.width if look.seen.kind in ("cheque", "back") else turns % 2 == 1
     pose = pose.righted(turns | 1) if is_sideways else pose
-    drawn = pose.zoomed(min(1, _SECOND_LOOK / max(pose.width, pose.height)))
-    flat = grey.covering(drawn.to_image, drawn.box).warped(drawn.to_image, drawn.box, cv2.BORDER_REPLICATE)
-    return _look(pose, thumbnail(flat.pixels))
+    return _look(pose, _drawn(grey, pose))
 
 
 def _right_way_up(look: Look) -> Look:
