@@ -17,8 +17,8 @@ from paraph.types import Box, Pixels
 
 #: The confidence that a page's best candidate needs, that further ones need, and that leaves no doubt.
 _FIRST, _FURTHER, _SURE = 0.45, 0.75, 0.85
-#: A closer look lacks the layout that tells a signature from other entries, so it must be surer.
-_SURE_UP_CLOSE = 0.9
+#: A cheque is looked at more closely if no candidate has this confidence, and that look counts if one has.
+_UP_CLOSE = 0.72
 #: How many signatures are looked at on any page, and judged on a cheque, where each is a try for a forger.
 _MOST_ON_A_PAGE, _MOST_ON_A_CHEQUE = 24, 4
 #: A candidate is in a region if this share of it is.
@@ -96,11 +96,11 @@ def _within(image: Box, box: Box) -> Box:
 
 
 def _surest(cheque: Survey) -> Survey:
-    """The survey itself or, if it is sure of no signature and a closer look is, that one."""
-    if any(each.confidence >= _SURE for each in cheque.candidates):
+    """The survey itself or, if it shows no likely signature, a closer look that finds one."""
+    if any(each.confidence >= _UP_CLOSE for each in cheque.candidates):
         return cheque
     close = closer(cheque)
-    return close if any(each.confidence >= _SURE_UP_CLOSE for each in close.candidates) else cheque
+    return close if any(each.confidence >= _UP_CLOSE for each in close.candidates) else cheque
 
 
 def _unfit(cheque: Survey, found: Finding) -> str:

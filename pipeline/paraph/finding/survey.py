@@ -32,6 +32,8 @@ _CHEQUE_WIDTHS = 1200, 1700
 _SECOND_LOOK = 1152
 #: The part of a cheque that a closer look takes in. It leaves room around a signature at the edge.
 _CLOSER = 0.42, 0.3, 1.08, 1
+#: That look lacks the layout, which tells a signature from other ink, so the cleaner must bear it out.
+_TRUST_UP_CLOSE = 0.8
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,8 @@ class Survey:
     look: Look
     #: Upright and level, and for a cheque at about 200 dpi.
     pose: Pose
+    #: The share of the detector's confidence that counts.
+    trust: float = 1
 
     @cached_property
     def candidates(self) -> list[Candidate]:
@@ -73,7 +77,10 @@ class Survey:
         seen = self.look.pose
         to_image = seen.to_image @ stretch(self.look.small.shape, (seen.height, seen.width))
         to_sheet = np.linalg.inv(self.pose.to_image) @ to_image
-        return [replace(each, box=moved(each.box, to_sheet)) for each in self.look.seen.candidates]
+        return [
+            Candidate(moved(each.box, to_sheet), self.trust * each.confidence)
+            for each in self.look.seen.candidates
+        ]
 
 
 def survey(pixels: Pixels, *, is_cheque: bool = False) -> Survey:
@@ -102,7 +109,7 @@ def closer(page: Survey) -> Survey:
     pose = Pose(
         window.x1 - window.x0, window.y1 - window.y0, page.pose.to_image @ shift(window.x0, window.y0)
     )
-    return replace(page, look=_look(pose, _drawn(page.grey, pose)))
+    return replace(page, look=_look(pose, _drawn(page.grey, pose)), trust=_TRUST_UP_CLOSE)
 
 
 def _drawn(grey: View, pose: Pose) -> Pixels:
