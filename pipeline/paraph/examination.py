@@ -10,13 +10,17 @@ from paraph.archive.images.decode import decode
 from paraph.errors import Unreadable
 from paraph.features.copies.compare import sketch
 from paraph.finding.find import find_signatures
+from paraph.finding.quality import flaw_of
 from paraph.finding.signature import FINDER_VERSION, Ink
+from paraph.finding.survey import survey
 from paraph.options import Search
 from paraph.types import Box, Pixels
 from paraph.verdicts import Verdict
 
 #: A cheque has a front and a back. A longer file may hold other cheques, which must not go unseen.
 _SIDES = 2
+#: The detector's belief that a second page needs, to be left unjudged as the cheque's back.
+_SURELY_A_BACK = 0.75
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,8 @@ class Examination:
     detail: str = ""
     #: The image could not be read for a reason that may pass.
     retry: bool = False
+    #: The file's second page is neither a back nor blank, so it needs a verdict of its own.
+    has_second_front: bool = False
 
     @classmethod
     def unreadable(cls, cause: Unreadable, image_sha256: str | None = None) -> "Examination":
@@ -58,11 +64,11 @@ def examine(image: bytes | Image.Image, page: int | None, box: Box | None, searc
     image_sha256 = sha256(image) if isinstance(image, bytes) else None
     try:
         decoded = decode(image, page)
-        finding = find_signatures(decoded.pixels, **search.options(box and decoded.from_source(box)))
-        if not finding.problem and page is None and decoded.pages > _SIDES:
+        if page is None and decoded.pages > _SIDES:
             raise Unreadable(
                 f"The file has {decoded.pages} pages. List each cheque with its `page` in a manifest."
             )
+        finding = find_signatures(decoded.pixels, **search.options(box and decoded.from_source(box)))
     except Unreadable as cause:
         return Examination.unreadable(cause, image_sha256)
     signatures = tuple(
@@ -76,7 +82,24 @@ def examine(image: bytes | Image.Image, page: int | None, box: Box | None, searc
         for one in finding.signatures
     )
     detail = finding.detail and f"{finding.detail[0].upper()}{finding.detail[1:].rstrip('.')}."
-    return Examination(signatures, image_sha256, _pixel_digest(decoded.pixels), finding.problem, detail)
+    return Examination(
+        signatures,
+        image_sha256,
+        _pixel_digest(decoded.pixels),
+        finding.problem,
+        detail,
+        has_second_front=page is None and decoded.pages == _SIDES and not _is_back(image),
+    )
+
+
+def _is_back(image: bytes | Image.Image) -> bool:
+    """Whether a file's second page is surely a cheque's back, or blank."""
+    try:
+        pixels = decode(image, _SIDES).pixels
+    except Unreadable:
+        return False
+    seen = survey(pixels).look.seen
+    return not flaw_of(pixels) if seen.is_blank else seen.kinds["back"] >= _SURELY_A_BACK
 
 
 def sha256(data: bytes) -> str:

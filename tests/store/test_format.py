@@ -52,7 +52,7 @@ def test_reading_changes_nothing(workspace, tmp_path):
     before = files(workspace)
     status = paraph.status(workspace)
     assert (status.format, status.items, status.writers, status.model_version) == (1, ITEMS, 2, 2)
-    assert all(size.rows for size in status.tables.values())
+    assert sum(size.rows > 0 for size in status.tables.values()) == 9
     older, seen = FINDER_VERSION > 1, ITEMS - status.verdicts.get("unreadable", 0)
     assert (status.items_to_refind, status.references_to_refind) == (seen * older, 13 * older)
     # New features must fit the stored models.
@@ -86,7 +86,7 @@ def test_every_cell_and_ink_survives_being_written_in_todays_format(workspace, c
         sweep(work.run)
     store = opened(workspace)
     assert {segment.table for segment in store.snapshot.segments if segment.format == 1} == {"bases"}
-    assert cells.keys() == TABLES.keys()
+    assert len(cells) == 9 and cells.keys() <= TABLES.keys()
     for name, before in cells.items():
         after = store.read(TABLES[name], columns=list(before[0])).to_pylist()
         assert sorted(map(repr, after)) == sorted(map(repr, before)), name

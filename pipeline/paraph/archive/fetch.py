@@ -52,7 +52,7 @@ class _Request:
         return (listed_size(self.items[0].file_version) or 0) if self.end is None else self.end - self.start
 
 
-def fetch(items: Sequence[Item]) -> Iterator[bytes | Unreadable]:
+def fetch(items: Sequence[Item], room: Place | None = None) -> Iterator[bytes | Unreadable]:
     """Each item's image or why there is none, in order. Remote reads run ahead of the caller."""
     serve = partial(_serve, read_remote=_RemoteReader())
     for remote, requests in groupby(_requests(items), lambda one: "://" in one.items[0].source):

@@ -24,7 +24,7 @@ def refind_confirmed(store: Store, sets: Mapping[str, ReferenceSet]) -> list[Ref
     items = {row.item_id: row for row in stored if not row.erased}
     older = [reference for reference in older if reference.item in items]
     outcomes = []
-    for reference, seen in zip(older, examine_items([items[one.item] for one in older]), strict=True):
+    for reference, seen in zip(older, examine_items(store, [items[one.item] for one in older]), strict=True):
         if seen.image != reference.image:  # the image that the analyst saw is no longer there
             continue
         own = sets[reference.writer]

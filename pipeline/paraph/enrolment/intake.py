@@ -91,7 +91,7 @@ def _take(store: Store, batch: Segment, intake: Intake) -> list[Segment]:
         for writer, some in offers.items()
         for offer in _unread(sets[writer], some, admission, intake, outcomes)
     ]
-    outcomes += _read(waiting, sets, admission)
+    outcomes += _read(store, waiting, sets, admission)
     # A writer whose new references are all unusable keeps the old ones.
     served = {outcome.writer for outcome in outcomes if outcome.outcome == USED}
     kept = {writer: own for writer, own in sets.items() if writer in served or not intake.replacing}
@@ -155,7 +155,9 @@ def _unchanged(own: ReferenceSet, offer: Offer) -> Reference | None:
     return known if known and offer.item.file_version and known.fingerprint == offer.fingerprint else None
 
 
-def _read(waiting: list[Offer], sets: dict[str, ReferenceSet], admission: Admission) -> list[Reference]:
+def _read(
+    store: Store, waiting: list[Offer], sets: dict[str, ReferenceSet], admission: Admission
+) -> list[Reference]:
     """Read in rounds, each only as many as there is room for: a writer may have thousands of paid cheques."""
     outcomes = []
     while waiting:
@@ -172,7 +174,7 @@ def _read(waiting: list[Offer], sets: dict[str, ReferenceSet], admission: Admiss
             else:
                 room[writer, origin] -= 1
                 (now if room[writer, origin] >= 0 else later).append(offer)
-        for offer, seen in zip(now, examine_items(now), strict=True):
+        for offer, seen in zip(now, examine_items(store, now), strict=True):
             row, ink = admission.examined(offer, seen)
             own = sets[row.writer]
             # Today's finder refuses what an older one took. A file that cannot be read says nothing on that.

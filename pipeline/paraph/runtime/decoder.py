@@ -16,6 +16,7 @@ from paraph.errors import ParaphError, Unreadable
 from paraph.examination import Examination, examine, sha256
 from paraph.options import Search
 from paraph.runtime.tuning import tune_process
+from paraph.store.store import Store
 from paraph.store.tables import ItemRow
 from paraph.types import Box
 
@@ -33,11 +34,11 @@ class _Image(NamedTuple):
     search: Search
 
 
-def examine_items(rows: Sequence[ItemRow]) -> Iterator[Examination]:
+def examine_items(store: Store, rows: Sequence[ItemRow]) -> Iterator[Examination]:
     """What is on each item's image, in order."""
     group: list[_Image] = []
     size = 0
-    for row, data in zip(rows, fetch([row.item for row in rows]), strict=True):
+    for row, data in zip(rows, fetch([row.item for row in rows], store.scratch), strict=True):
         group.append(_Image(data, row.item.page, row.item.box, row.search))
         size += len(data) if isinstance(data, bytes) else 0
         if len(group) == _IMAGES_AT_ONCE or size >= _BYTES_AT_ONCE:

@@ -1,16 +1,20 @@
 """The costly stage: from images in the archive to ink and features in the store."""
 
+import datetime
+
 from paraph.examination import Examination
 from paraph.finding.signature import FINDER_VERSION
 from paraph.runtime.decoder import examine_items
 from paraph.runtime.session import Session
 from paraph.runtime.shuffle import batches
 from paraph.store.inks import ink_arrays
+from paraph.store.keys import item_key
+from paraph.store.rows import Row
 from paraph.store.runs import run_records
 from paraph.store.scratch import JOBS, Job
 from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
-from paraph.store.tables import SIGNATURES, InkRow, SignatureRow
+from paraph.store.tables import SECOND_PAGES, SIGNATURES, UNREAD, InkRow, SecondPage, SignatureRow
 from paraph.store.versions import ModelVersion, Settings
 from paraph.types import Arrays
 from paraph.verdicts import Verdict
@@ -65,7 +69,14 @@ def _extract(store: Store, batch: Segment, version: ModelVersion, scan: str, ref
     rows: list[SignatureRow] = []
     inks: list[Arrays] = []
     features: list[tuple[InkRow, list[Arrays]]] = []
-    for job, seen in zip(jobs, examine_items(jobs), strict=True):
+    unread: list[Row] = []
+    second_pages: list[SecondPage] = []
+    for job, seen in zip(jobs, examine_items(store, jobs), strict=True):
+        earlier = stored.get((job.item_id, job.fingerprint))
+        if seen.retry and not (earlier and earlier.retry):
+            unread.append(Row(key=item_key(job.item_id)))
+        if seen.has_second_front:
+            second_pages.append(SecondPage(key=item_key(job.item_id), fingerprint=job.fingerprint))
         if seen.problem == Verdict.UNREADABLE and finder_of(job) is not None:
             continue  # an older finder's ink is better than none
         if _is_erased(job, seen):
@@ -78,7 +89,12 @@ def _extract(store: Store, batch: Segment, version: ModelVersion, scan: str, ref
             features += [
                 (row, [basis.extract(one.ink)]) for row, one in zip(own, seen.signatures, strict=True)
             ]
-    return store.write(SIGNATURES, rows, inks) + write_features(store, basis, features)
+    return [
+        *store.write(SIGNATURES, rows, inks),
+        *write_features(store, basis, features),
+        *store.write(UNREAD, unread, tag=datetime.date.today().isoformat()),
+        *store.write(SECOND_PAGES, second_pages),
+    ]
 
 
 def _is_erased(job: Job, seen: Examination) -> bool:

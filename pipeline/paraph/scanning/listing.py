@@ -12,12 +12,15 @@ from paraph.options import Search
 from paraph.places import Place
 from paraph.runtime.listing import Listing, list_archive
 from paraph.runtime.session import Session
-from paraph.store.keys import ALL_KEYS, number
+from paraph.store.columns import to_columns, with_columns
+from paraph.store.keys import ALL_KEYS, item_key, number
 from paraph.store.scratch import LISTED
 from paraph.store.segments import Segment
 from paraph.store.store import Store
+from paraph.store.tables import ItemRow
 from paraph.store.versions import Settings
-from paraph.workspace.items import item_rows
+from paraph.workspace.items import fingerprints, item_rows
+from paraph.workspace.mandates import claim_key
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,20 @@ def list_scope(
 ) -> Listing:
     """Its segments are `LISTED`."""
     return list_archive(session, archive, sources, partial(_write, search=search), scope.excludes)
+
+
+def write_listed(store: Store, rows: Sequence[ItemRow]) -> list[Segment]:
+    """`LISTED` rows for items that the scan adds. Where the archive lists one too, the archive counts."""
+    rule = Settings.of(store.snapshot).accounts
+    columns = with_columns(
+        ItemRow,
+        to_columns(ItemRow, rows),
+        key=[item_key(row.item_id) for row in rows],
+        claim=[claim_key(row.item, rule) for row in rows],
+        fingerprint=[fingerprints([row.item], row.search)[0] for row in rows],
+        revision=-1,
+    )
+    return store.write(LISTED, columns)
 
 
 def _write(store: Store, items: list[Item], search: Search) -> list[Segment]:

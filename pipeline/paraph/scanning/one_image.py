@@ -142,6 +142,9 @@ def _look(
     elif page not in (None, 1):
         raise ParaphError("`page` is for files. Give the pixels of that page instead.")
     seen = examine(content, page, item.box, search)
+    if seen.has_second_front:
+        cause = Unreadable("The file's second page may be another cheque. Name the `page` to judge.")
+        seen = Examination.unreadable(cause, seen.image_sha256)
     if explain and seen.image:
         _explain(decode(content, page), item.box, search, Place.of(explain))
     return item, seen

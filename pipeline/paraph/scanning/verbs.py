@@ -20,9 +20,8 @@ from paraph.runtime.batch import reporting, session, session_on
 from paraph.runtime.cluster import connect
 from paraph.runtime.session import Session
 from paraph.runtime.shuffle import batches
-from paraph.scanning.changes import find_changes
-from paraph.scanning.extract import extract
 from paraph.scanning.listing import Scope, list_scope
+from paraph.scanning.reading import read_items
 from paraph.scanning.report.reporter import Reporter
 from paraph.scanning.score import batch_size, score
 from paraph.scanning.select import select
@@ -72,7 +71,7 @@ def scan(
             if scope == Scope() and source.fs.isdir(source.path):
                 raise ParaphError(emptiness)
             listing.notices.append(emptiness)
-        extracted = extract(work, find_changes(work, listing.segments, models.number, refind), models, refind)
+        extracted = read_items(work, listing, scope, models, refind)
         work.run.commit(score(work, extracted, models, percentages, afresh=False))
 
         reporter = Reporter(work, models, percentages, capacity, page=not tables_only)

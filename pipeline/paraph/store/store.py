@@ -56,6 +56,11 @@ class Store:
             raise ParaphError(f"There is no workspace at {place}. `paraph enrol` makes one.")
         return cls(place, snapshot, run)
 
+    @property
+    def scratch(self) -> Place:
+        """The run's folder for what it needs no longer than it lasts."""
+        return self.place / f"{SCRATCH}/{self.run}"
+
     def including(self, segments: Sequence[Segment]) -> "Store":
         """This store as it would be with `segments` committed."""
         return replace(

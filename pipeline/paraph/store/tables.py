@@ -215,6 +215,13 @@ class Decision(Row):
     image: str = ""
 
 
+@dataclass(frozen=True, kw_only=True)
+class SecondPage(Row):
+    """The item's file has a second page that may be another cheque. Keyed by item."""
+
+    fingerprint: str
+
+
 VERDICTS = Table("verdicts", VerdictRow, 50_000, ("item",), ("listed", "revision", "run"))
 SIGNATURES = Table("signatures", SignatureRow, 512, ("item", "fingerprint", "index"))
 REFERENCES = Table("references", Reference, 512, ("writer", "item"))
@@ -224,8 +231,11 @@ BASES = Table("bases", BasisPart, 1, ("part",))
 MANDATES = Table("mandates", Mandate, 8192, ("account", "routing", "writer", "implied"))
 REPORTED = Table("reported", Reported, 200_000, ("run", "verdict_id"))
 DECISIONS = Table("decisions", Decision, 50_000, ("item",), ("time", "revision", "position"))
+SECOND_PAGES = Table("second_pages", SecondPage, 200_000, ("fingerprint",))
+#: The keys of items that could not be read for a reason that may pass. Tagged with the day of the failure.
+UNREAD = Table("unread", Row, 200_000, ())
 
 TABLES: dict[str, Table[Any]] = {
     table.name: table
     for table in (VERDICTS, SIGNATURES, REFERENCES, FEATURES, MODELS, BASES, MANDATES, REPORTED, DECISIONS)
-}
+} | {table.name: table for table in (SECOND_PAGES, UNREAD)}

@@ -56,7 +56,7 @@ def _draw(store: Store, rows: list[VerdictRow]) -> dict[str, Pictures]:
     originals = _originals(store, [row for row in rows if row.judgement.copy_of])
 
     whole = [row.item for row in rows if _shows_page(row, inks.get(row.item_id))]
-    images = dict(zip((item.item for item in whole), fetch(whole), strict=True))
+    images = dict(zip((item.item for item in whole), fetch(whole, store.scratch), strict=True))
     pictures = {}
     for row in rows:
         deciding, copy_of = row.judgement.deciding, row.judgement.copy_of or ""
