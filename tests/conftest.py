@@ -8,7 +8,13 @@ import paraph
 from paraph.places import Place
 from paraph.synthetic.archives import write_signatures
 
-os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+# No storage client may look for a cloud's metadata or credentials, or talk to any but a test's own server.
+os.environ |= {
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "NO_GCE_CHECK": "true",
+    "GCSFS_NO_TELEMETRY": "true",
+    "GCSFS_EXPERIMENTAL_ZB_HNS_SUPPORT": "false",
+}
 WRITERS = range(1, 5)
 
 
@@ -29,6 +35,15 @@ def shared_data(require):
     folder = Path(__file__).parents[2] / "shared" / "data"
     require(folder.is_dir(), "the evaluation data in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="module", params=["s3", "azure", "gcs"])
+def object_store(request, require, tmp_path_factory):
+    """Each cloud's storage on loopback, behind a proxy that can be told to misbehave."""
+    from object_stores import serving
+
+    with serving(request.param, tmp_path_factory.mktemp(request.param), require) as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

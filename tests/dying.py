@@ -17,7 +17,8 @@ def pass_a_moment():
 
 
 def create_or_die(place, data):
-    pass_a_moment()
+    if place.name.endswith(".json"):
+        pass_a_moment()
     return create(place, data)
 
 

@@ -2,30 +2,24 @@
 
 import os
 import re
+import shutil
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import IO, Any
 
-import fsspec
-
 from paraph.errors import ParaphError
+from paraph.file_systems import file_system
 from paraph.prefetch import Outcome, Request, prefetched
-from paraph.retries import retried
+from paraph.retries import http_status, retried
 
 _SECRET = re.compile(
     r"(?<=://)[^/@\s:]*:[^/\s]*@|(?<=[?&])[\w-]*(?:sig|signature|token|credential|key)(?:id)?=[^&\s]*", re.I
 )
-# A stale listing would hide what another process has just written.
-_OPTIONS: dict[str, dict[str, Any]] = {
-    "s3": {"use_listings_cache": False, "max_concurrency": 1, "config_kwargs": {"max_pool_connections": 64}},
-    "gs": {"use_listings_cache": False},
-    "gcs": {"use_listings_cache": False},
-    "az": {"use_listings_cache": False},
-    "abfs": {"use_listings_cache": False},
-}
+_PRECONDITION_FAILED = 412
 
 
 def redact(text: str) -> str:
@@ -75,7 +69,7 @@ class Place:
     @property
     def fs(self) -> Any:
         try:
-            return fsspec.filesystem(self.protocol, **_OPTIONS.get(self.protocol, {}))
+            return file_system("file://" if self.is_local else "/".join(self.url.split("/")[:3]))
         except (ImportError, ValueError) as error:
             raise ParaphError(f"Cannot open {self}: {error}") from error
 
@@ -83,6 +77,13 @@ class Place:
     def path(self) -> str:
         """This place as `fs` spells it."""
         return self.url if self.is_local else str(self.fs._strip_protocol(self.url))
+
+    def at(self, path: str) -> "Place":
+        """The place on the same file system that `fs` spells as `path`."""
+        if self.is_local:
+            return Place(path)
+        root = Place("/".join(self.url.split("/")[:3]))
+        return root / path.removeprefix(root.path).lstrip("/")
 
     def side_by_side(self, send: Callable[[Request], Outcome], requests: Sequence[Request]) -> list[Outcome]:
         """Send each request to this place, all at once where they wait on a network."""
@@ -99,7 +100,8 @@ class Place:
     @retried
     def files(self) -> dict[str, dict[str, Any]]:
         """What a listing says of every file below this folder, by relative name and in order."""
-        found = self.fs.find(self.path, detail=True)
+        # On a disk, fsspec would pass over a folder that it may not list.
+        found = self.fs.find(self.path, detail=True, **{"on_error": _unless_gone} if self.is_local else {})
         return {path.removeprefix(f"{self.path}/"): found[path] for path in sorted(found)}
 
     @retried
@@ -125,8 +127,7 @@ class Place:
         except FileExistsError:
             return False
         except OSError as error:
-            # S3 servers differ in how they tell the loser.
-            if not re.search("PreconditionFailed|ConditionalRequestConflict", repr(error.__cause__)):
+            if http_status(error) != _PRECONDITION_FAILED:  # S3 servers differ in how they tell the loser
                 raise
             return False
         return True
@@ -140,15 +141,23 @@ class Place:
                 _flush(file)
                 draft.replace(self.url)
         else:
-            with self.fs.open(self.path, "wb", autocommit=False) as upload:
-                yield upload
-            upload.commit()
+            # Only a whole file can be sent again after an outage, and only that is atomic on Azure.
+            with NamedTemporaryFile(prefix="paraph-") as file:
+                yield file
+                file.flush()
+                retried(self.fs.put_file)(file.name, self.path)
 
     @retried
     def delete(self) -> None:
-        """Delete a file, or a folder with all in it, if it exists."""
+        """Delete a file, if it exists. fsspec's `rm` would take the name for a pattern, and hide refusals."""
         with suppress(FileNotFoundError):
-            self.fs.rm(self.path, recursive=True)
+            self.fs.rm_file(self.path)
+
+    def delete_folder(self) -> None:
+        if self.is_local:
+            shutil.rmtree(self.url, onerror=lambda _, __, raised: _unless_gone(raised[1]))
+        else:
+            self.side_by_side(Place.delete, [self / name for name in self.files()])
 
     @contextmanager
     def _draft(self) -> Iterator[tuple[Path, IO[bytes]]]:
@@ -164,6 +173,11 @@ class Place:
 
 
 Location = str | os.PathLike[str] | Place
+
+
+def _unless_gone(error: BaseException) -> None:
+    if not isinstance(error, FileNotFoundError):
+        raise error
 
 
 def _flush(file: IO[bytes]) -> None:

@@ -11,6 +11,7 @@ OUTAGE_SECONDS = 300
 
 # By name, so that no storage client has to be installed or imported.
 _OUTAGES = {
+    "ChecksumError",
     "ClientConnectionError",
     "ClientPayloadError",
     "ConnectionError",
@@ -19,8 +20,11 @@ _OUTAGES = {
     "ServiceRequestError",
     "ServiceResponseError",
     "TimeoutError",
+    "TransportError",
 }
-_BUSY = ("InternalError", "ServiceUnavailable", "SlowDown")
+_BUSY = {408, 429, 500, 502, 503, 504}
+#: S3's requests to try again that come under another status.
+_TRY_AGAIN = ("ConditionalRequestConflict", "InternalError", "RequestTimeout", "SlowDown")
 
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
@@ -28,13 +32,23 @@ Value = TypeVar("Value")
 logger = logging.getLogger(__name__)
 
 
+def http_status(error: BaseException | None) -> int | None:
+    """The status of the answer behind an error. Each storage client keeps it in a place of its own."""
+    if error is None:
+        return None
+    if isinstance(response := getattr(error, "response", None), dict):
+        return int(response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)) or None
+    statuses = (getattr(error, name, None) for name in ("status_code", "status", "code"))
+    return next((one for one in statuses if isinstance(one, int)), None) or http_status(error.__cause__)
+
+
 def is_outage(error: BaseException | None) -> bool:
     """Whether the server could not answer, as opposed to answering no."""
     if error is None:
         return False
     kinds = {kind.__name__ for kind in type(error).__mro__}
-    busy = "ClientError" in kinds and any(code in str(error) for code in _BUSY)
-    return busy or bool(kinds & _OUTAGES) or is_outage(error.__cause__)
+    is_busy = "ClientError" in kinds and any(f"({code})" in str(error) for code in _TRY_AGAIN)
+    return is_busy or http_status(error) in _BUSY or bool(kinds & _OUTAGES) or is_outage(error.__cause__)
 
 
 def retried(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:

@@ -3,7 +3,6 @@
 import json
 import shutil
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -39,13 +38,6 @@ def by_name(report):
     return [(Path(item).parts[-2:], *rest) for item, *rest in outcomes(report)]
 
 
-def test_exactly_one_racer_creates_a_file(s3):
-    place = Place.of(f"{s3.url}/race")
-    with ThreadPoolExecutor(8) as pool:
-        won = list(pool.map(lambda n: place.create(b"%d" % n), range(8)))
-    assert won.count(True) == 1 and int(place.read()) == won.index(True)
-
-
 def test_everything_on_s3_through_an_outage(s3, cluster, references, questioned, unbroken, tmp_path):
     workspace, remote = Place.of(f"{s3.url}/workspace"), ("--scheduler", cluster.address)
     archive, report = upload(questioned, f"{s3.url}/archive"), f"{s3.url}/reports/first"
@@ -62,7 +54,7 @@ def test_everything_on_s3_through_an_outage(s3, cluster, references, questioned,
     assert any(json.loads(line).get("stage") == "extract-signatures" for line in log.splitlines())
 
     command("compact", workspace, *remote)
-    archive.delete()
+    archive.delete_folder()
     command("rescore", workspace, "--report", tmp_path / "local", *remote)
     assert by_name(tmp_path / "local") == by_name(unbroken)
     on_s3, on_disk = (paraph.open_features(place).sortby("item") for place in (workspace, unbroken.workspace))

@@ -5,6 +5,8 @@ import sys
 import time
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -19,8 +21,10 @@ from paraph.finding.signature import Ink
 from paraph.options import Search
 from paraph.places import Place, redact
 from paraph.store import log as log_module
+from paraph.store import store as store_module
 from paraph.store.arrays import pack, unpack
 from paraph.store.inks import ink_arrays, ink_of
+from paraph.store.leases import release
 from paraph.store.log import Change, Log
 from paraph.store.runs import Run, new_run, running
 from paraph.store.segments import Catalogue, Segment
@@ -124,7 +128,7 @@ def test_another_format_is_refused_with_both_numbers(place, monkeypatch):
 def test_a_workspace_that_was_made_again_is_not_taken_for_the_old_one(place):
     count_to(Log(place), 3)
     assert Store.open(place).snapshot.number == 3
-    place.delete()
+    place.delete_folder()
     count_to(Log(place), 2)
     assert Store.open(place).snapshot.number == 2
 
@@ -138,6 +142,44 @@ def test_a_run_whose_lease_ran_out_elsewhere_can_commit_no_more(place):
         assert time.time() > lease["expires"]
         with pytest.raises(ParaphError, match="given up"):
             silent.commit(facts={"late": True})
+
+
+def test_a_run_that_is_given_up_just_before_its_summary_withdraws_it(place, monkeypatch):
+    record = replace(new_run("rescore", "shared"), report=(place / "report").url)
+    create = Place.create
+
+    def stall_then_create(file, data):
+        if file.name == "summary.json":
+            release(place, record.name)
+            with running(place, new_run("scan", "shared")):
+                pass
+        return create(file, data)
+
+    monkeypatch.setattr(Place, "create", stall_then_create)
+    with pytest.raises(ParaphError, match="given up"), running(place, record) as run:
+        pending = run.store.write(VERDICTS, [VerdictRow(key=5, item=Item("007", ""))])
+        run.finish_report(json.dumps({"run": record.name}).encode(), pending, None)
+    assert not (place / "report/summary.json").exists() and not Store.open(place).segments(VERDICTS)
+
+
+@pytest.mark.parametrize("hidden", [[1, 2, 3], [2], [3]])
+def test_a_task_waits_for_its_runs_commit_or_fails(place, monkeypatch, hidden):
+    with running(place, new_run("scan", "shared")) as run:
+        run.commit(facts={"work": "done"})
+    commits = [Path(f"{place}/log/{number:010}.json") for number in hidden]
+    for commit in commits:
+        commit.rename(f"{commit}.unseen")
+    (place / "checkpoint.bin").delete()
+    with monkeypatch.context() as brief, pytest.raises(ParaphError, match="does not see commit 3"):
+        brief.setattr(store_module, "_LAG_SECONDS", 0.01)
+        Store.for_task(place, run.name, 3)
+
+    def cache_expires(seconds):
+        for commit in commits if seconds else ():
+            Path(f"{commit}.unseen").rename(commit)
+
+    monkeypatch.setattr(store_module, "time", SimpleNamespace(monotonic=time.monotonic, sleep=cache_expires))
+    assert Store.for_task(place, run.name, 3).snapshot.facts["work"] == "done"
 
 
 def test_a_report_that_was_finished_while_a_run_waited_is_left_alone(place):

@@ -16,11 +16,12 @@ from paraph.archive.limits import MAX_FILE_BYTES, MEGABYTE
 from paraph.errors import Unreadable
 from paraph.places import Place
 from paraph.prefetch import prefetched
-from paraph.retries import is_outage, retried
+from paraph.retries import http_status, is_outage, retried
 
 #: Between two fronts in a cash letter lies a back. Reading through it costs less than another request.
 _LARGEST_GAP = MEGABYTE // 4
 _LARGEST_RANGE = 2 * MEGABYTE
+_NO_SUCH_RANGE = 416
 
 _Reader = Callable[[Place, int, int | None], bytes]
 
@@ -139,7 +140,7 @@ class _RemoteReader:
         try:
             return bytes(read(place.path, start=start, end=end or MAX_FILE_BYTES + 1))
         except Exception as error:
-            if "InvalidRange" in repr(error.__cause__):  # An empty object has no range to give.
+            if http_status(error) == _NO_SUCH_RANGE:  # An empty object has no range to give.
                 return b""
             self._gave_up |= waits and is_outage(error)
             raise

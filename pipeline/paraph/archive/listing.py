@@ -89,8 +89,7 @@ def _matches(pattern: Place) -> list[Source]:
     if not glob.has_magic(pattern.url):
         raise ParaphError(f"{pattern} does not exist.")
     found = retried(pattern.fs.glob)(pattern.path, detail=True)
-    scheme = "" if pattern.is_local else f"{pattern.protocol}://"
-    files = sorted(scheme + path for path, info in found.items() if info["type"] != "directory")
+    files = sorted(pattern.at(path).url for path, info in found.items() if info["type"] != "directory")
     if len(files) < len(found) and not pattern.url.endswith("**"):
         raise ParaphError(f"{pattern} matches folders. Make it match files only, or name one folder.")
     if not files:

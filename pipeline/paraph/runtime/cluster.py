@@ -8,11 +8,13 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from queue import SimpleQueue
 from tempfile import TemporaryDirectory
+from typing import Any
 from weakref import WeakSet
 
 import dask
-from distributed import Client, LocalCluster, performance_report
+from distributed import Client, Future, LocalCluster, performance_report
 from distributed.utils import silence_logging_cmgr
 from distributed.versions import VersionMismatchWarning
 
@@ -20,6 +22,7 @@ from paraph.errors import ParaphError
 from paraph.options import ClusterOptions
 from paraph.places import Place
 from paraph.runtime.deadlock import prevent_deadlock
+from paraph.runtime.waiting import next_finished
 
 #: Scores and stored files depend on these, and Dask's own check leaves most of them out.
 _PACKAGES = (
@@ -38,7 +41,6 @@ _PACKAGES = (
     "zarr",
 )
 _DASHBOARD = "127.0.0.1:8787"
-_WORKERS_SECONDS = 900
 
 logger = logging.getLogger(__name__)
 _our_clients: WeakSet[Client] = WeakSet()
@@ -132,11 +134,11 @@ def _missing_certificates() -> str:
 def _check_workers(client: Client) -> None:
     if not client.nthreads():
         logger.info("Waiting for a worker to join the cluster.")
-        try:
-            # A waiting task is what makes an adaptive cluster start one.
-            client.submit(int, key=f"await-workers-{client.id}").result(_WORKERS_SECONDS)
-        except TimeoutError:
-            raise ParaphError(f"No worker joined the cluster within {_WORKERS_SECONDS} seconds.") from None
+        # A waiting task is what makes an adaptive cluster start one.
+        waiting = client.submit(int, key=f"await-workers-{client.id}")
+        finished: SimpleQueue[Future[Any]] = SimpleQueue()
+        waiting.add_done_callback(finished.put)
+        next_finished(client, finished)
 
     def installed(packages: tuple[str, ...]) -> dict[str, str]:  # sent by value: a worker may lack paraph
         from importlib.metadata import distributions

@@ -9,9 +9,10 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from distributed import Client, Future, KilledWorker, as_completed, get_worker
+from distributed import Client, Future, KilledWorker, get_worker
 from distributed.comm.core import CommClosedError
 
 from paraph.errors import ParaphError
@@ -20,6 +21,7 @@ from paraph.places import Place
 from paraph.runtime.cluster import check_versions, is_ours, package_versions
 from paraph.runtime.deadlock import prevent_deadlock
 from paraph.runtime.tuning import tune_process
+from paraph.runtime.waiting import next_finished
 from paraph.store.runs import Run
 from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
@@ -112,7 +114,7 @@ class Session:
         waiting = iter(range(len(each)))
         tries: Counter[int] = Counter()
         in_flight: dict[Future[Any], int] = {}
-        finished = as_completed(loop=self.client.loop)
+        finished: SimpleQueue[Future[Any]] = SimpleQueue()
 
         def submit(indices: Iterable[int]) -> None:
             for index in indices:
@@ -120,12 +122,13 @@ class Session:
                 call = _Call(ticket, task, (each[index], *shared))
                 future = self.client.submit(call, key=(group, index, tries[index]), pure=False)
                 in_flight[future] = index
-                finished.add(future)
+                future.add_done_callback(finished.put)
 
         with self._timing(stage), progress(stage, sum(sizes), unit) as advance:
             try:
                 submit(islice(waiting, WAVE))
-                for future in finished:
+                while in_flight:
+                    future = next_finished(self.client, finished)
                     index = in_flight.pop(future)
                     try:
                         value = future.result()
@@ -167,7 +170,7 @@ class _Call:
             prevent_deadlock()
             tune_process()
         try:
-            store = Store.open(ticket.workspace, ticket.run, ticket.commit)
+            store = Store.for_task(ticket.workspace, ticket.run, ticket.commit)
         except ParaphError as error:
             raise ParaphError(f"Worker {worker} cannot open the workspace: {error}") from error
         return self.task(store, *self.arguments)

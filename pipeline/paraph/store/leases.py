@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 from paraph.places import Place
+from paraph.store.probes import check_workspace
 
 LEASE_SECONDS = 120
 
@@ -35,6 +36,7 @@ def lease(workspace: Place, run: str) -> Iterator[None]:
             except Exception as error:
                 logger.warning("The run's lease could not be renewed: %s", error)
 
+    check_workspace(place.parent)
     renew()
     renewer = threading.Thread(target=keep_renewing, name="paraph-lease", daemon=True)
     renewer.start()
@@ -47,7 +49,8 @@ def lease(workspace: Place, run: str) -> Iterator[None]:
 
 
 def release(workspace: Place, run: str) -> None:
-    _place(workspace, run).delete()
+    with suppress(Exception):  # a lease that is left behind runs out
+        _place(workspace, run).delete()
 
 
 def is_held(workspace: Place, run: str) -> bool:
@@ -62,6 +65,12 @@ def is_held(workspace: Place, run: str) -> bool:
         process = psutil.Process(holder["pid"])
         return abs(process.create_time() - holder["born"]) < 2 and process.status() != psutil.STATUS_ZOMBIE
     return False
+
+
+def holders(workspace: Place) -> list[str]:
+    """The runs that live, even if the workspace's log cannot be read."""
+    runs = (name.removesuffix(".json") for name in (workspace / "leases").files() if name.endswith(".json"))
+    return [run for run in runs if is_held(workspace, run)]
 
 
 def _place(workspace: Place, run: str) -> Place:

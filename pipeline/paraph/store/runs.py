@@ -14,6 +14,7 @@ from paraph.errors import ParaphError
 from paraph.places import Place
 from paraph.store.leases import is_held, lease, release
 from paraph.store.log import Change, Log, Snapshot
+from paraph.store.probes import check_report
 from paraph.store.segments import FORMAT, SCRATCH, Segment
 from paraph.store.store import Store
 
@@ -21,6 +22,7 @@ from paraph.store.store import Store
 Access = Literal["shared", "models", "sole"]
 SUMMARY = "summary.json"
 _POLL_SECONDS = 0.5
+_GIVEN_UP = "This run was silent for so long that it was given up. Run it again."
 
 logger = logging.getLogger(__name__)
 
@@ -138,9 +140,23 @@ class Run:
                 return Change(facts=run.fact(state="finished", pending=[]))
             return Change(drop=run.pending, facts=run.fact(state="interrupted", pending=[]))
 
-        (self.workspace / f"{SCRATCH}/{name}").delete()
-        with suppress(Overtaken):
+        try:
+            (self.workspace / f"{SCRATCH}/{name}").delete_folder()
+        except Exception as error:  # Each cloud's client has errors of its own.
+            logger.warning("Scratch files are left for `paraph compact` to delete: %s", error)
+        try:
             self._snapshot = self._log.commit(self._snapshot, close)
+        except Overtaken:
+            self._snapshot = self._log.latest(self._snapshot)
+
+    def finish(self) -> None:
+        """End well, unless others gave the run up after its last commit, and dropped what was pending."""
+        self.end(self.name, finished=True)
+        if self._snapshot.facts[f"run/{self.name}"]["state"] != "finished":
+            if self.record.report and _has_summary(self.record):
+                (Place(self.record.report) / SUMMARY).delete()
+            raise ParaphError(_GIVEN_UP)
+        self._log.save_checkpoint(self._snapshot)
 
     def _migrate(self) -> None:
         """Older segments are read as they are, so one commit in today's format is the whole migration."""
@@ -169,7 +185,7 @@ class Run:
         def fenced(snapshot: Snapshot) -> Change:
             # Once others have given this run up, its uncommitted files may have been swept away.
             if not RunRecord(**snapshot.facts[f"run/{self.name}"]).is_open:
-                raise ParaphError("This run was silent for so long that it was given up. Run it again.")
+                raise ParaphError(_GIVEN_UP)
             return decide(snapshot)
 
         self._snapshot = self._log.commit(self._snapshot, fenced)
@@ -212,6 +228,8 @@ def report_place(workspace: Place, run: str, wanted: Place | None) -> Place:
     _check_unfinished(place)
     if place.fs.isfile(place.path):
         raise ParaphError(f"{place} is a file, and a report is a folder. Name another place.")
+    if wanted:
+        check_report(place)
     return place
 
 
@@ -233,8 +251,7 @@ def running(workspace: Place, record: RunRecord) -> Iterator[Run]:
             with suppress(Exception):  # the next run closes this one, if storage is what failed
                 run.end(run.name, finished=False)
             raise
-        run.end(run.name, finished=True)
-        Log(workspace).save_checkpoint(run.store.snapshot)
+        run.finish()
 
 
 def _has_summary(run: RunRecord) -> bool:

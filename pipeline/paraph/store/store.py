@@ -1,11 +1,13 @@
 """Reading and writing the segments of one snapshot."""
 
 import threading
+import time
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import compress, count
 from typing import Any
 
 import numpy as np
@@ -31,6 +33,8 @@ from paraph.types import Arrays
 
 ROWS, ARRAYS = ".parquet", ".zarr.zip"
 _UNSTORED = ["segment", "position"]
+#: NFS goes on denying a new file for up to a minute, by default.
+_LAG_SECONDS, _POLL_SECONDS = 120.0, 0.5
 
 # Segments never change and their names are never reused, so nothing here goes stale.
 _recent: LRUCache[Place, Any] = LRUCache(64 << 20, getsizeof=lambda kept: kept.nbytes)
@@ -46,14 +50,26 @@ class Store:
     run: str = ""
 
     @classmethod
-    def open(cls, place: Place, run: str = "", commit: int = 0) -> "Store":
-        """The workspace at its newest commit or, for a task of a run, at any since the run's `commit`."""
-        with _lock:
-            snapshot = _snapshots.get(place)
-            if not (snapshot and f"run/{run}" in snapshot.facts and snapshot.number >= commit):
-                snapshot = _snapshots[place] = Log(place).latest(snapshot)
-        if not snapshot.number:
+    def open(cls, place: Place) -> "Store":
+        """The workspace at its newest commit."""
+        if not (snapshot := _refreshed(place)).number:
             raise ParaphError(f"There is no workspace at {place}. `paraph enrol` makes one.")
+        return cls(place, snapshot)
+
+    @classmethod
+    def for_task(cls, place: Place, run: str, commit: int) -> "Store":
+        """The workspace at the run's `commit` or a later one. From an earlier one, work would seem undone."""
+        deadline = time.monotonic() + _LAG_SECONDS
+        with _lock:
+            snapshot = _snapshots.get(place, Snapshot())
+        for look in count():
+            if snapshot.number >= commit and f"run/{run}" in snapshot.facts:
+                break
+            if time.monotonic() > deadline:
+                raise ParaphError(f"It does not see commit {commit} in {place}. Is that storage shared?")
+            time.sleep(_POLL_SECONDS if look else 0)
+            with suppress(Damaged):  # a commit may show before the one that it follows
+                snapshot = _refreshed(place)
         return cls(place, snapshot, run)
 
     @property
@@ -195,6 +211,12 @@ class Store:
             return constant_column(table.row, name, value, segment.rows)
 
         return pa.table(list(map(column, names)), names)
+
+
+def _refreshed(place: Place) -> Snapshot:
+    with _lock:
+        snapshot = _snapshots[place] = Log(place).latest(_snapshots.get(place))
+    return snapshot
 
 
 def _remembered(name: Place, load: Callable[[], Any]) -> Any:

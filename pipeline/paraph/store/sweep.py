@@ -1,10 +1,11 @@
 """Deleting the files that no run can still read or commit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Concatenate, ParamSpec, TypeVar
 
-from paraph.errors import Damaged
+from paraph.errors import Damaged, ParaphError
+from paraph.places import Place, redact
 from paraph.store.log import Log
 from paraph.store.runs import Run, open_runs
 from paraph.store.segments import SCRATCH, SEGMENTS
@@ -47,5 +48,18 @@ def sweep(run: Run) -> tuple[int, int]:
         for name in listed
         if name.partition(".")[0] not in readable and name.split("/")[-2] not in writing
     ]
-    run.workspace.side_by_side(lambda name: (run.workspace / name).delete(), doomed)
+    delete_all(run.workspace, doomed)
     return len(doomed), sum(listed[name] for name in doomed)
+
+
+def delete_all(folder: Place, names: Sequence[str]) -> None:
+    def delete(name: str) -> None:
+        try:
+            (folder / name).delete()
+        except Exception as error:  # Each cloud's client has errors of its own.
+            raise ParaphError(
+                f"{folder / name} cannot be deleted: {redact(str(error)).rstrip('.')}. "
+                "What it holds is still there. Allow that, and run the same command again."
+            ) from error
+
+    folder.side_by_side(delete, names)
