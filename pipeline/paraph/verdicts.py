@@ -18,6 +18,7 @@ class Verdict(StrEnum):
     UNKNOWN_WRITER = "unknown-writer"
     MISMATCH = "mismatch"
     COPIED = "copied"
+    DUPLICATE = "duplicate"
     OUTSIDE_MANDATE = "outside-mandate"
     MATCH = "match"
 
@@ -49,7 +50,7 @@ class Result:
     amount: Decimal | None = None
     date: datetime.date | None = None
     page: int | None = None
-    #: The earlier item or reference that shows the same writing.
+    #: The other item or reference that a copy repeats, or the first presentation of a duplicate.
     copy_of: str | None = None
     previous_verdict: str | None = None
     previous_score: float | None = None
@@ -63,6 +64,8 @@ class Result:
     extractor_version: int = 0
     scorer_version: int = 0
     weights_version: int = 0
+    #: The earlier item with the same image and fields.
+    resend_of: str | None = None
     #: The manifest's other columns. A report gives each a column of its own.
     extra: dict[str, str] = field(default_factory=dict)
 

@@ -94,24 +94,22 @@ def test_copies_name_their_original(workspace, references, tmp_path, client):
     found = results(paraph.scan(workspace, manifest(tmp_path / "items.csv", rows), client=client))
     copied = {item: row["copy_of"] for item, row in found.items() if row["verdict"] != "match"}
     assert copied.pop("of a reference") == str(references / "writer-02/take-00.png")
-    assert copied.pop("elsewhere") in ("original", "rescan")
-    assert copied.pop("a copy") in ("original", "rescan", "elsewhere") and found["a copy"]["score"]
-    assert not copied
+    twins = {"original", "rescan", "elsewhere", "a copy"}  # they came in one scan, so all are referred
+    assert copied.keys() == twins and set(copied.values()) <= twins and found["a copy"]["score"]
     assert paraph.verify(workspace, copy_of(original, 3), account="200", routing="111").verdict == "copied"
 
 
-def test_rescoring_finds_the_copy_whose_original_came_later(workspace, tmp_path, client):
+def test_the_later_arrival_is_the_copy_whatever_its_date(workspace, tmp_path, client):
     original = signature(tmp_path, 4, 20)
-    for item, path, date in [
-        ("copy", copy_of(original, 2), "2025-03-09"),
-        ("original", original, "2025-03-01"),
+    for item, path, date, verdict in [
+        ("original", original, "2025-03-09", "match"),
+        ("copy", copy_of(original, 2), "2025-03-01", "copied"),
     ]:
         rows = [{"item": item, "path": path, "writer": "writer-04", "date": date}]
         assert verdicts(paraph.scan(workspace, manifest(tmp_path / "items.csv", rows), client=client)) == {
-            item: "match"
+            item: verdict
         }
-    for _ in range(2):
-        assert verdicts(paraph.rescore(workspace, client=client)) == {"copy": "copied", "original": "match"}
+    assert verdicts(paraph.rescore(workspace, client=client)) == {"copy": "copied", "original": "match"}
 
 
 def test_stamps_are_listed_and_exempted(workspace, tmp_path, client):
@@ -120,9 +118,9 @@ def test_stamps_are_listed_and_exempted(workspace, tmp_path, client):
         {"item": f"i{n}", "path": copy_of(stamp, n), "account": "0200", "routing": "222"} for n in range(4)
     ]
     first = verdicts(paraph.scan(workspace, manifest(tmp_path / "items.csv", rows), client=client))
-    assert first == {"i0": "match", "i1": "copied", "i2": "copied", "i3": "copied"}
+    assert first == {f"i{n}": "copied" for n in range(4)}
     (likely,) = paraph.stamps(workspace, client=client).likely
-    assert (likely.account, likely.copied, likely.fitting) == ("222:200", 3, 4)
+    assert (likely.account, likely.copied, likely.fitting) == ("222:200", 4, 4)
     assert paraph.stamps(workspace, approve=["222:200"], client=client).likely == []
     assert set(verdicts(paraph.rescore(workspace, client=client)).values()) == {"match"}
     paraph.stamps(workspace, revoke=["writer-04"], client=client)

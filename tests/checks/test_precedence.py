@@ -29,6 +29,7 @@ FAULTS = {
     "unknown-writer": {"references": {}},
     "mismatch": {"signatures": (UNLIKE,)},
     "copied": {"copy": Copy(FITS, "earlier")},
+    "duplicate": {"duplicate_of": "first"},
     "outside-mandate": {"claim": Claim({"deputy": Signatory((Terms(limit=Decimal(99)),))})},
 }
 

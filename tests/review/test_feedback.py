@@ -1,7 +1,7 @@
 import datetime
 
 import paraph
-from helpers import manifest, results, signature
+from helpers import LENIENT, manifest, results, signature
 from paraph.places import Place
 from paraph.store.keys import writer_key
 from paraph.store.store import Store
@@ -91,3 +91,37 @@ def test_a_decision_holds_for_the_image_that_was_seen_even_once_it_is_removed(wo
     assert in_use(workspace, "confirmed") == {"x"} and "has changed" in taken.problems[0]
     paraph.remove(workspace, before=datetime.date(2021, 1, 1), dry_run=False, client=client)
     assert decide({"item": "x", "decision": "forged"}).references_withdrawn == 1
+
+
+def test_a_return_or_a_mark_withdraws_a_cheque_however_it_became_a_reference(
+    workspace, references, tmp_path, client
+):
+    def enrol(name, *rows):
+        return paraph.enrol(workspace, manifest(tmp_path / f"{name}.csv", rows), client=client)
+
+    def decide(word, *items):
+        rows = [{"item": item, "decision": word} for item in items]
+        return paraph.feedback(workspace, manifest(tmp_path / "decisions.csv", rows), client=client)
+
+    def cheque(item, serial, **more):
+        path = signature(tmp_path, 1, 20 + serial)
+        return {"item": item, "path": path, "account": "100", "serial": serial, "amount": 10 * serial} | more
+
+    partner = {"path": references / "writer-02/take-00.png", "writer": "writer-02", "account": "100"}
+    enrol("joint", cheque("paid", 9, writer="writer-01"), partner)
+    rows = [cheque(item, n) for n, item in enumerate(["by fields", "by image", "beforehand", "good"], 1)]
+    listed = manifest(tmp_path / "items.csv", [*rows, cheque("unpaid", 5, returned="yes")])
+    paraph.scan(workspace, listed, budget=LENIENT, tables_only=True, client=client)
+    assert decide("genuine", "by fields", "by image", "good", "unpaid").references_added == 3
+
+    returned = {"returned": "yes", "date": "2025-04-01"}
+    enrolment = enrol(
+        "returns",
+        cheque("r1", 1) | {"path": "", "serial": ""} | returned,
+        {"item": "r2", "path": rows[1]["path"], "writer": "writer-02", "account": "100"} | returned,
+        cheque("r3", 3) | returned,
+    )
+    assert enrolment.references == {"returned": 3} and in_use(workspace, "confirmed") == {"good"}
+    assert decide("genuine", "by fields", "beforehand").references_added == 0
+    taken = decide("forged", "paid")
+    assert (taken.problems, taken.references_withdrawn, in_use(workspace, "paid cheque")) == ([], 1, set())

@@ -117,7 +117,7 @@ def test_the_next_scan_does_only_what_is_new(workspace, client, tmp_path):
     place = Place.of(workspace)
     with session(place, reporting(place, new_run("scan", "shared"), None), {"client": client}) as work:
         listed = work.store.write(LISTED, item_rows(items, Search(), AccountRule()))
-        assert find_changes(work, listed, model_version=1) == []
+        assert find_changes(work, listed, model_version=1).jobs == []
         summary = Reporter(work, version(work.store.snapshot), {"0": 3}, None, page=False).unreported(listed)
     assert (summary.found, summary.earlier) == (ITEMS, ITEMS)
 

@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import Literal
 
 from paraph.archive.items import Item
 from paraph.types import Box
@@ -53,8 +54,9 @@ class ScoredSignature:
 @dataclass(frozen=True, slots=True)
 class Copy:
     signature: ScoredSignature
-    #: The earlier item or reference that shows the same writing.
+    #: The other item or reference, and what the two have in common.
     original: str
+    shares: Literal["writing", "image", "forged image"] = "writing"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -74,6 +76,10 @@ class Case:
     model_version: int
     band: Band
     copy: Copy | None = None
+    #: The first presentation of the same cheque that was not returned.
+    duplicate_of: str | None = None
+    #: The earlier item with the same image and fields, in whose place this one is judged.
+    resend_of: str | None = None
 
     @property
     def best(self) -> ScoredSignature:
@@ -107,3 +113,4 @@ class Judgement:
     #: How many the signatures were scored against.
     signatories: int = 0
     copy_of: str | None = None
+    resend_of: str | None = None

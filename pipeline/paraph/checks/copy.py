@@ -3,11 +3,17 @@
 from paraph.checks.case import Case, Referral, ScoredSignature
 from paraph.verdicts import Verdict
 
+_DETAILS = {
+    "writing": "This is the same writing as on {}. No one signs twice alike.",
+    "image": "This is the very image of {}, presented as another cheque.",
+    "forged image": "This is the image of {}, which an analyst marked forged.",
+}
+
 
 def check_copy(case: Case) -> Referral | None:
     if case.copy is None:
         return None
-    detail = f"This is the same writing as on {case.copy.original}. No one signs twice alike."
+    detail = _DETAILS[case.copy.shares].format(case.copy.original)
     return Referral(Verdict.COPIED, detail, case.copy.signature, case.copy.original)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from paraph.checks.case import Case, Judgement, Referral
 from paraph.checks.copy import check_copy
+from paraph.checks.duplicate import check_duplicate
 from paraph.checks.image import check_image
 from paraph.checks.mandate import check_mandate
 from paraph.checks.signature import check_signature, nearest_references
@@ -16,6 +17,7 @@ CHECKS: tuple[Callable[[Case], Referral | None], ...] = (
     check_writer,
     check_signature,
     check_copy,
+    check_duplicate,
     check_mandate,
 )
 
@@ -30,6 +32,8 @@ def judgement_of(case: Case) -> Judgement:
             f"The signature is like {nearest_references(case)}.",
             case.best,
         )
+    if case.resend_of:
+        detail += f" It was sent before, with the same image and fields, as {case.resend_of}."
     is_scored = deciding.score is not None
     return Judgement(
         verdict,
@@ -40,4 +44,5 @@ def judgement_of(case: Case) -> Judgement:
         budget=case.band.budget,
         signatories=len(case.references) if is_scored else 0,
         copy_of=referral.copy_of if referral else None,
+        resend_of=case.resend_of,
     )

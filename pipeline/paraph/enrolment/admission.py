@@ -1,18 +1,19 @@
 """The rules for references that are offered at enrolment."""
 
 import datetime
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 
 from paraph.archive.accounts import AccountRule
 from paraph.archive.items import Item
-from paraph.enrolment.references import MARKED_FORGED, PAID_CHEQUE, RETURNED, SEVERAL, SPECIMEN
+from paraph.enrolment.references import MARKED_FORGED, RETURNED, SEVERAL
+from paraph.enrolment.returns import Returns
 from paraph.examination import Examination
 from paraph.finding.signature import Ink
 from paraph.store.scratch import Offer
-from paraph.store.tables import USED, Reference
-from paraph.workspace.mandates import cheque_digest
-from paraph.workspace.signatures import ink_columns
+from paraph.store.tables import PAID_CHEQUE, SPECIMEN, USED, Reference
+from paraph.verdicts import Verdict
+from paraph.workspace.signatures import ink_columns, listed_columns
 
 #: Beside a signature of this confidence, those below it are taken for other writing.
 SURE = 0.7
@@ -24,7 +25,9 @@ class Admission:
     #: A cheque dated later than this may still be disputed.
     settled: datetime.date
     #: The images that analysts have called forged.
-    forged: frozenset[str]
+    forged: Container[str]
+    #: When the enrolment began.
+    now: str
 
     def row(self, offer: Offer, outcome: str = USED, detail: str = "") -> Reference:
         item = offer.item
@@ -32,37 +35,39 @@ class Admission:
             key=offer.key,
             item=item.item,
             writer=item.writer or "",
-            source=item.source,
             fingerprint=offer.fingerprint,
             origin=origin_of(item),
             outcome=outcome,
             detail=detail,
             day=item.date,
-            document=cheque_digest(item, self.rule, dated=True),
-            cheque=self.cheque(item),
+            **listed_columns(item, self.rule),
         )
 
-    def cheque(self, item: Item) -> str:
-        """What a cheque shares with its return, which has another date and may lack a serial."""
-        return cheque_digest(item._replace(serial=item.serial or "none"), self.rule, dated=False)
+    def returned(self, offer: Offer, seen: Examination) -> Reference:
+        """A return's row. Its image finds the cheque where its fields cannot."""
+        return replace(self.row(offer, *RETURNED), image=seen.image, scan=self.now)
 
-    def refusal(self, offer: Offer, returned: set[str]) -> Reference | None:
+    def refusal(self, offer: Offer, returns: Returns) -> Reference | None:
         """A refusal that needs no look at the image."""
         item = offer.item
         if not item.writer:
             return self.row(offer, "no writer", offer.doubt or "It names no writer and no account.")
-        if item.returned or self.cheque(item) in returned:
+        if item.returned or self.row(offer) in returns:
             return self.row(offer, *RETURNED)
+        if item.problem:
+            return self.row(offer, Verdict.UNREADABLE, item.problem)
         if item.offset is not None and item.date is None:
             return self.row(offer, "too recent", "Its date is unknown, so it may still be disputed.")
         return self._too_recent(offer) if origin_of(item) == PAID_CHEQUE else None
 
-    def examined(self, offer: Offer, seen: Examination) -> tuple[Reference, Ink | None]:
+    def examined(self, offer: Offer, seen: Examination, returns: Returns) -> tuple[Reference, Ink | None]:
         """The offer's row and, unless it is refused, its ink."""
         if seen.problem:
             return self.row(offer, seen.problem, seen.detail), None
         if seen.image in self.forged:
             return self.row(offer, *MARKED_FORGED), None
+        if replace(self.row(offer), image=seen.image) in returns:
+            return self.row(offer, *RETURNED), None
         signature, *others = [one for one in seen.signatures if one.confidence >= SURE] or seen.signatures
         if others:
             advice = f"The image shows {1 + len(others)} signatures. Give a box around each of this writer's."

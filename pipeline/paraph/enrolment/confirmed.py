@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from paraph.enrolment.references import CONFIRMED, SEVERAL, ReferenceSet
+from paraph.enrolment.references import SEVERAL, ReferenceSet
 from paraph.finding.signature import FINDER_VERSION
 from paraph.runtime.decoder import examine_items
 from paraph.store.keys import item_key
 from paraph.store.store import Store
-from paraph.store.tables import VERDICTS, Reference
+from paraph.store.tables import CONFIRMED, VERDICTS, Reference
 from paraph.workspace.signatures import ink_columns, signature_at
 
 

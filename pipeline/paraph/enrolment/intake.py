@@ -1,20 +1,19 @@
-"""The first half of enrolment: from listed images to each writer's stored references and mandates."""
+"""The first half of enrolment: from listed images to each writer's stored references."""
 
 import datetime
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 
 from paraph.archive.accounts import routing_key
 from paraph.archive.items import Item
 from paraph.enrolment.admission import Admission, best_first, origin_of
 from paraph.enrolment.confirmed import refind_confirmed
-from paraph.enrolment.mandates import changed_mandates
+from paraph.enrolment.mandates import stated_terms
 from paraph.enrolment.references import (
-    CONFIRMED,
+    ACCEPTED,
     MOST,
-    RETURNED,
+    NOT_NEEDED,
     ReferenceSet,
     reference_sets_of,
     write_changes,
@@ -23,12 +22,12 @@ from paraph.finding.signature import FINDER_VERSION
 from paraph.options import Search
 from paraph.runtime.decoder import examine_items
 from paraph.runtime.session import Session
-from paraph.runtime.shuffle import batches, merge
+from paraph.runtime.shuffle import batches
 from paraph.store.columns import with_columns
 from paraph.store.scratch import OFFERS, Offer
 from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
-from paraph.store.tables import MANDATES, REFERENCES, USED, Reference
+from paraph.store.tables import CONFIRMED, REFERENCES, USED, Reference
 from paraph.store.versions import Settings
 from paraph.verdicts import Verdict
 from paraph.workspace.decisions import forged_images
@@ -37,10 +36,13 @@ from paraph.workspace.mandates import Mandates
 
 _MOST_WRITERS_A_TASK = 32
 _USUAL_REFERENCES = 8
+_REPLACED = "replaced", "A later enrolment replaced it."
 
 
 @dataclass(frozen=True)
 class Intake:
+    #: When the enrolment began.
+    now: str
     #: Cheques dated later than this are not used.
     settled: datetime.date
     #: The listed writers lose the references and mandates that are not listed.
@@ -52,72 +54,69 @@ class Intake:
 def write_offers(store: Store, items: list[Item], search: Search) -> list[Segment]:
     """An item that names only an account is its sole signatory's, or a new writer's."""
     rule = Settings.of(store.snapshot).accounts
-    mandates = Mandates(store, rule, (item for item in items if not item.writer))
+    mandates = Mandates(store, rule, (item for item in items if item.returned or not item.writer))
 
     def attributed(item: Item) -> tuple[Item, str]:
         if item.writer or not (account := rule.key(item.account or "")):
             return item, ""
         signatories = list(mandates.claim(item).signatories)
-        if len(signatories) > 1:
+        if len(signatories) > 1 and not item.returned:
             return item, f"Account {account} has several signatories. Say in a `writer` column who signed."
         routing = routing_key(item.routing or "")
         newcomer = f"{routing}:{account}" if routing else account
         return item._replace(writer=signatories[0] if signatories else newcomer), ""
 
+    def offers(some: Sequence[Item], **columns: object) -> list[Segment]:
+        rows = item_rows(some, search, rule)
+        return store.write(OFFERS, with_columns(Offer, rows, key=rows["claim"], **columns))
+
     named, doubts = zip(*map(attributed, items), strict=True)
-    rows = item_rows(named, search, rule)
-    return store.write(OFFERS, with_columns(Offer, rows, key=rows["claim"], doubt=list(doubts)))
+    # Whoever signed a returned cheque, it may be the reference of any of its account's signatories.
+    echoes = [
+        item._replace(writer=writer)
+        for item in named
+        if item.returned
+        for writer in sorted(mandates.ever_on_account(item) - {item.writer})
+    ]
+    return offers(named, doubt=list(doubts)) + offers(echoes, is_echo=True)
 
 
 def take_references(session: Session, offers: list[Segment], intake: Intake) -> list[Segment]:
     """Returns scratch rows that say what became of each offer."""
     writers = session.share(rows_in(offers) // _USUAL_REFERENCES, 1, _MOST_WRITERS_A_TASK)
     work = batches(session, OFFERS, offers, writers, whole_keys=True)
-    scratch = session.commit_each("read-references", _take, work, intake, unit="references")
-    if mandates := [segment for segment in scratch if segment.table == MANDATES.name]:
-        session.run.commit(merge(session, MANDATES, mandates), facts={"unpublished": True})
-    return [segment for segment in scratch if segment.table == REFERENCES.name]
+    return session.commit_each("read-references", _take, work, intake, unit="references")
 
 
 def _take(store: Store, batch: Segment, intake: Intake) -> list[Segment]:
     every = store.batch(OFFERS, batch)
     offers = {writer: best_first(some) for writer, some in groupby(every, lambda one: one.item.writer or "")}
-    admission = Admission(Settings.of(store.snapshot).accounts, intake.settled, forged_images(store))
+    rule = Settings.of(store.snapshot).accounts
+    admission = Admission(rule, intake.settled, forged_images(store), intake.now)
     sets = reference_sets_of(store, offers)
+    returns = [offer for offer in every if offer.item.returned and offer.item.writer]
+    for offer, seen in zip(returns, examine_items(store, returns), strict=True):
+        sets[offer.item.writer or ""].note_return(admission.returned(offer, seen))
 
     outcomes: list[Reference] = []
     waiting = [
         offer
         for writer, some in offers.items()
-        for offer in _unread(sets[writer], some, admission, intake, outcomes)
-    ]
-    outcomes += _read(store, waiting, sets, admission)
-    # A writer whose new references are all unusable keeps the old ones.
-    served = {outcome.writer for outcome in outcomes if outcome.outcome == USED}
-    kept = {writer: own for writer, own in sets.items() if writer in served or not intake.replacing}
-    if intake.refind:
-        outcomes += refind_confirmed(store, kept)
-
-    known = defaultdict(list)
-    for mandate in store.current(MANDATES, {offer.key for offer in every}):
-        known[mandate.writer].append(mandate)
-    mandates = [
-        replace(mandate, revision=store.snapshot.number)
-        for writer, some in offers.items()
-        if writer
-        for mandate in changed_mandates(
-            writer,
-            [offer.item for offer in some],
-            known[writer],
-            admission.rule,
-            intake.replacing and writer in served,
+        for offer in _unread(
+            sets[writer], [one for one in some if not one.is_echo], admission, intake, outcomes
         )
     ]
-    return (
-        write_changes(store, kept.values())
-        + store.write(MANDATES, mandates, scratch=True)
-        + store.write(REFERENCES, outcomes, scratch=True)
-    )
+    outcomes += _read(store, waiting, sets, admission)
+    accepted = {(row.writer, row.item) for row in outcomes if row.outcome in ACCEPTED}
+    for writer, some in offers.items():  # terms that contradict each other stop the run before any training
+        stated_terms(writer, [one.item for one in some if (writer, one.item_id) in accepted], rule)
+    if intake.replacing:
+        # A writer whose new references are all unusable keeps the old ones.
+        for writer in sets.keys() - {row.writer for row in outcomes if row.outcome == USED}:
+            sets[writer].restore(_REPLACED[0])
+    if intake.refind:
+        outcomes += refind_confirmed(store, sets)
+    return write_changes(store, sets.values()) + store.write(REFERENCES, outcomes, scratch=True)
 
 
 def _unread(
@@ -128,19 +127,14 @@ def _unread(
     outcomes: list[Reference],
 ) -> list[Offer]:
     """Settle what can be settled without images, and return the other offers."""
-    for offer in offers:
-        if offer.item.returned and offer.item.writer:
-            own.note_return(admission.row(offer, *RETURNED))
     listed = {offer.item_id for offer in offers}
     for item, reference in list(own.used.items()):
-        if reference.cheque in own.returned:
-            own.withdraw(item, *RETURNED)
-        elif intake.replacing and item not in listed and reference.origin != CONFIRMED:
-            own.withdraw(item, "replaced", "A later enrolment replaced it.")
+        if intake.replacing and item not in listed and reference.origin != CONFIRMED:
+            own.withdraw(item, *_REPLACED)
     unread = []
     for offer in offers:
         known = _unchanged(own, offer)
-        if refusal := admission.refusal(offer, own.returned):
+        if refusal := admission.refusal(offer, own.returns):
             outcomes.append(refusal)
         elif known and not (intake.refind and known.finder_version < FINDER_VERSION):
             outcomes.append(known)
@@ -170,13 +164,13 @@ def _read(
                 now.append(offer)
             elif sets[writer].room(origin) <= 0:
                 detail = f"The writer has {MOST[origin]} references of this kind, which is enough."
-                outcomes.append(admission.row(offer, "not needed", detail))
+                outcomes.append(admission.row(offer, NOT_NEEDED, detail))
             else:
                 room[writer, origin] -= 1
                 (now if room[writer, origin] >= 0 else later).append(offer)
         for offer, seen in zip(now, examine_items(store, now), strict=True):
-            row, ink = admission.examined(offer, seen)
-            own = sets[row.writer]
+            own = sets[offer.item.writer or ""]
+            row, ink = admission.examined(offer, seen, own.returns)
             # Today's finder refuses what an older one took. A file that cannot be read says nothing on that.
             if not ink and _unchanged(own, offer) and seen.problem != Verdict.UNREADABLE:
                 own.withdraw(row.item, row.outcome, row.detail)

@@ -7,26 +7,41 @@ from typing import Any
 
 from paraph.archive.accounts import AccountRule, routing_key
 from paraph.archive.items import Item
+from paraph.enrolment.admission import origin_of
 from paraph.errors import ParaphError
 from paraph.store.keys import account_key, writer_key
-from paraph.store.tables import Mandate
-from paraph.workspace.mandates import account_name
+from paraph.store.tables import PAID_CHEQUE, Mandate
+from paraph.workspace.mandates import account_name, same_bank
 
-_TERMS = ("valid_from", "valid_until", "limit", "two_signatures_above")
+#: Each term, with what picks the strictest of its values.
+_TERMS = {"valid_from": max, "valid_until": min, "limit": min, "two_signatures_above": min}
 
+#: Its key, its routing number, and whether the writer's identifier stands for it.
 _Account = tuple[str, str, bool]
 
 
 def changed_mandates(
-    writer: str, offers: Sequence[Item], stored: Sequence[Mandate], rule: AccountRule, replacing: bool
+    writer: str,
+    accepted: Sequence[Item],
+    refused: Sequence[Item],
+    stored: Sequence[Mandate],
+    rule: AccountRule,
+    replacing: bool,
 ) -> list[Mandate]:
     """The rows that update a writer's stored mandates. A blank cell changes nothing unless `replacing`."""
-    before = {(row.account, row.routing, row.implied): row for row in stored if not row.withdrawn}
-    stated = _stated(writer, offers, rule)
+    before = {_name(row): row for row in stored if not row.withdrawn}
+    lost = {_name(row): replace(row, withdrawn=False, lost=False) for row in stored if row.lost}
+    left = {row.account for row in stored if not row.implied} - {name[0] for name in before | lost}
+    # A paid cheque shows that its writer could sign then, and not that they can again.
+    claims = [
+        item
+        for item in accepted
+        if terms_of(item) or origin_of(item) != PAID_CHEQUE or _account_of(item, writer, rule)[0] not in left
+    ]
+    stated = stated_terms(writer, claims, rule)
     after = {} if replacing else dict(before)
     for name, terms in stated.items():
         account, routing, implied = name
-        blank = Mandate(account=account, routing=routing, writer=writer, implied=implied)
         # The same account without a routing number is one mandate, not a second with no limits.
         vaguer = (
             after.pop((account, "", implied), None)
@@ -34,33 +49,57 @@ def changed_mandates(
             else None
         )
         sharper = [other for other in after if not routing and other[::2] == (account, implied)]
+        known = vaguer or (None if replacing else lost.get(name))
         for target in sharper or [name]:
-            after[target] = replace(after.get(target) or replace(vaguer or blank, routing=routing), **terms)
+            base = after.get(target) or replace(known or _new(writer, name, refused, rule), routing=routing)
+            after[target] = replace(base, **terms)
     if any(not implied for *_, implied in after):  # a writer with an account no longer stands for one
-        after = {name: row for name, row in after.items() if not row.implied or _terms(row)}
+        after = {name: row for name, row in after.items() if not row.implied or terms_of(row)}
     changed = [
-        row for name, row in after.items() if name not in before or _terms(row) != _terms(before[name])
+        row for name, row in after.items() if name not in before or terms_of(row) != terms_of(before[name])
     ]
     changed += [replace(row, withdrawn=True) for name, row in before.items() if name not in after]
-    return [
-        replace(row, key=key) for row in changed for key in (writer_key(writer), account_key(row.account))
-    ]
+    return [copy for row in changed for copy in under_both_keys(row)]
 
 
-def _stated(writer: str, offers: Sequence[Item], rule: AccountRule) -> dict[_Account, dict[str, Any]]:
+def under_both_keys(mandate: Mandate) -> list[Mandate]:
+    return [replace(mandate, key=key) for key in (writer_key(mandate.writer), account_key(mandate.account))]
+
+
+def stated_terms(writer: str, items: Sequence[Item], rule: AccountRule) -> dict[_Account, dict[str, Any]]:
+    """By account. Rows that contradict each other are an error."""
     stated: dict[_Account, dict[str, Any]] = defaultdict(dict)
-    for offer in offers:
-        account = rule.key(offer.account or "")
-        routing = routing_key(offer.routing or "") or ""
-        terms = stated[account or rule.key(writer) or "", routing, not account]
-        for term, value in _terms(offer).items():
+    for item in items:
+        account, routing, implied = name = _account_of(item, writer, rule)
+        terms = stated[name]
+        for term, value in terms_of(item).items():
             if terms.setdefault(term, value) != value:
-                named = account_name(account or writer, routing)
+                named = account_name(writer if implied else account, routing)
                 raise ParaphError(
                     f"Writer {writer} has `{term}` {terms[term]} and {value} on {named}. Keep one."
                 )
     return stated
 
 
-def _terms(source: Item | Mandate) -> dict[str, Any]:
+def terms_of(source: Item | Mandate) -> dict[str, Any]:
     return {term: value for term in _TERMS if (value := getattr(source, term)) is not None}
+
+
+def _new(writer: str, name: _Account, refused: Sequence[Item], rule: AccountRule) -> Mandate:
+    """One row is enough to state the terms. If that one was refused, the others must not grant more."""
+    account, routing, implied = name
+    terms: dict[str, Any] = {}
+    for item in refused:
+        theirs = _account_of(item, writer, rule)
+        if theirs[::2] == (account, implied) and same_bank(theirs[1], routing):
+            terms |= {t: _TERMS[t](value, terms.get(t, value)) for t, value in terms_of(item).items()}
+    return Mandate(account=account, routing=routing, writer=writer, implied=implied, **terms)
+
+
+def _account_of(item: Item, writer: str, rule: AccountRule) -> _Account:
+    account = rule.key(item.account or "")
+    return account or rule.key(writer) or "", routing_key(item.routing or "") or "", not account
+
+
+def _name(mandate: Mandate) -> _Account:
+    return mandate.account, mandate.routing, mandate.implied

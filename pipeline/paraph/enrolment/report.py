@@ -1,8 +1,9 @@
 """The report of an enrolment: what became of each reference."""
 
 from collections import Counter
-from dataclasses import replace
 
+from paraph.enrolment.references import REPEATED
+from paraph.enrolment.train import vetted
 from paraph.places import Place
 from paraph.reports.enrolment import ShownReference, render_enrolment
 from paraph.reports.queue.pictures import Drawing
@@ -13,13 +14,11 @@ from paraph.store.segments import Segment
 from paraph.store.store import Store
 from paraph.store.tables import REFERENCES, REPORTED, USED, Reference, Reported
 from paraph.store.versions import ModelVersion
-from paraph.workspace.writers import model_rows
 
 _SHOWN = 1000
 _ROWS_AT_ONCE = 4096
 _INKS_AT_ONCE = 256
 _COLUMNS = ["item", "source", "writer", "outcome", "detail", "origin"]
-_STRAY = "It is clearly in another hand than the writer's other references."
 
 
 def write_enrolment(
@@ -34,7 +33,7 @@ def write_enrolment(
     with table_writer(place, "references") as add_references:
         for some in list(packs(sorted(outcomes, key=lambda s: s.first_key), _ROWS_AT_ONCE)) or [[]]:
             rows = sorted(
-                _vetted(store, version, store.batch(REFERENCES, *some)), key=lambda r: (r.writer, r.item)
+                vetted(store, version, store.batch(REFERENCES, *some)), key=lambda r: (r.writer, r.item)
             )
             for row in rows:
                 counts[row.outcome] += 1
@@ -49,24 +48,13 @@ def write_enrolment(
     return dict(counts), store.write(REPORTED, [Reported(key=key, run=store.run) for key in writers])
 
 
-def _vetted(store: Store, version: ModelVersion | None, rows: list[Reference]) -> list[Reference]:
-    models = model_rows(store, version, {row.key for row in rows}) if version else []
-    strays = {(model.writer, content) for model in models for content in model.strays}
-    return [
-        replace(row, outcome="other hand", detail=_STRAY)
-        if row.outcome == USED and (row.writer, row.content) in strays
-        else row
-        for row in rows
-    ]
-
-
 def _shown(store: Store, rows: list[Reference]) -> list[ShownReference]:
     wanted = {(row.writer, row.item, row.content) for row in rows if row.content}
     stored = store.current(REFERENCES, {row.key for row in rows})
     inked = [
         row
         for row in stored
-        if (row.writer, row.item, row.content) in wanted and row.outcome in (USED, "repeated")
+        if (row.writer, row.item, row.content) in wanted and row.outcome in (USED, REPEATED)
     ]
     pictures: dict[tuple[str, str], bytes] = {}
     for start in range(0, len(inked), _INKS_AT_ONCE):

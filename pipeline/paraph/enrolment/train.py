@@ -1,13 +1,12 @@
 """The second half of enrolment: training the writers whose references changed, and publishing a version."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from paraph.enrolment.fit import Sample, draw_sample, fit_basis, parameters_of
-from paraph.enrolment.references import CONFIRMED
 from paraph.finding.signature import FINDER_VERSION
 from paraph.methods.base import Method, Specimen
 from paraph.methods.vetting import strays
@@ -16,16 +15,17 @@ from paraph.runtime.shuffle import batches
 from paraph.store.keys import digest, spans, writer_key
 from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
-from paraph.store.tables import MODELS, REFERENCES, Model, Reference
+from paraph.store.tables import CONFIRMED, MODELS, REFERENCES, USED, Model, Reference
 from paraph.store.versions import ModelVersion, versions
 from paraph.types import Arrays
 from paraph.workspace.basis import Basis, load_basis
 from paraph.workspace.features import features_of
-from paraph.workspace.writers import references
+from paraph.workspace.writers import model_rows, references
 
 _REFERENCES_A_SURVEY = 50_000
 #: A basis is outgrown when there are both twice as many writers as it saw, and this many more.
 _OUTGROWN_BY = 16
+_STRAY = "It is clearly in another hand than the writer's other references."
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +46,13 @@ class _Survey:
 
 
 def update_models(
-    session: Session, method: Method, *, refit: bool = False, refound: bool = False, current: bool = True
+    session: Session,
+    method: Method,
+    *,
+    refit: bool = False,
+    refound: bool = False,
+    current: bool = True,
+    before_publishing: Callable[[ModelVersion], object] = lambda version: None,
 ) -> Training:
     """Bring a method's models up to date with the references. With `current`, scans use them from now on.
 
@@ -73,10 +79,11 @@ def update_models(
     session.commit_each(
         "train-writers", _train, work_in_buckets, replace(version, number=number), unit="writers"
     )
+    before_publishing(replace(version, number=number))
 
     refitted = last is not None and last.basis != version.basis
     is_old = last and not (refitted or stale or max(survey.newest for survey in surveys) > last.number)
-    if last and is_old and not (current and snapshot.facts.get("unpublished")):
+    if last and is_old and not (current and session.store.snapshot.facts.get("unpublished")):
         version, facts = last, {}
     else:
         writers = sum(survey.writers for survey in surveys)
@@ -93,21 +100,35 @@ def _is_stale(version: ModelVersion, sample: Sample, method: Method, refound: bo
     return version.sampled < method.most_writers and sample.available >= wanted
 
 
-def _offered(used: Sequence[Reference]) -> str:
-    return digest(*((reference.content, reference.origin == CONFIRMED) for reference in used)) if used else ""
+def offered(used: Iterable[Reference]) -> str:
+    """A digest of a writer's references, which their model keeps as `trained_on`."""
+    inks = sorted((reference.content, reference.origin == CONFIRMED) for reference in used)
+    return digest(*inks) if inks else ""
+
+
+def vetted(store: Store, version: ModelVersion | None, rows: list[Reference]) -> list[Reference]:
+    """These rows, with the outcome `other hand` for those that training left out."""
+    models = model_rows(store, version, {row.key for row in rows}) if version else []
+    left_out = {(model.writer, content) for model in models for content in model.strays}
+    return [
+        replace(row, outcome="other hand", detail=_STRAY)
+        if row.outcome == USED and (row.writer, row.content) in left_out
+        else row
+        for row in rows
+    ]
 
 
 def _survey(store: Store, span: range, version: ModelVersion) -> _Survey:
-    offered = {writer: _offered(used) for writer, used in references(store, span).items()}
+    on_offer = {writer: offered(used) for writer, used in references(store, span).items()}
     models = store.current(MODELS, span, tag=version.basis)
     learnt = {model.writer: model.trained_on for model in models}
     stale = [
         Model(key=writer_key(writer), writer=writer)
-        for writer in offered | learnt
-        if offered.get(writer, "") != learnt.get(writer)
+        for writer in on_offer | learnt
+        if on_offer.get(writer, "") != learnt.get(writer)
     ]
     newest = max((model.version for model in models), default=0)
-    return _Survey(store.write(MODELS, stale, scratch=True), len(offered), newest)
+    return _Survey(store.write(MODELS, stale, scratch=True), len(on_offer), newest)
 
 
 def _train(store: Store, bucket: Segment, version: ModelVersion) -> list[Segment]:
@@ -122,7 +143,7 @@ def _train(store: Store, bucket: Segment, version: ModelVersion) -> list[Segment
         used = by_writer.get(row.writer, [])
         code = replace(version.code, finder_version=min((one.finder_version for one in used), default=0))
         row = replace(
-            row, version=version.number, revision=store.snapshot.number, trained_on=_offered(used), code=code
+            row, version=version.number, revision=store.snapshot.number, trained_on=offered(used), code=code
         )
         row, model = _train_writer(basis, row, used, [next(specimens) for _ in used]) if used else (row, {})
         rows.append(row)
@@ -136,8 +157,8 @@ def _train_writer(
     method, cohort_index = basis.method, basis.writers.get(row.writer)
     # An analyst's word needs no vetting, and confirmed items never outvote the enrolled references.
     enrolled = [index for index, reference in enumerate(used) if reference.origin != CONFIRMED]
-    vetted = [specimens[index] for index in enrolled]
-    found = strays(method, basis.cohort, basis.calibration, vetted, cohort_index)
+    tried = [specimens[index] for index in enrolled]
+    found = strays(method, basis.cohort, basis.calibration, tried, cohort_index)
     left_out = tuple(used[enrolled[index]].content for index in found)
     kept = [
         views for reference, views in zip(used, specimens, strict=True) if reference.content not in left_out

@@ -12,6 +12,7 @@ from paraph.archive.listing import find_sources
 from paraph.archive.manifests.spelling import Spelling
 from paraph.arguments import converting
 from paraph.checks.budget import Budget, by_amount
+from paraph.enrolment.grants import grant_mandates
 from paraph.enrolment.intake import Intake, take_references, write_offers
 from paraph.enrolment.report import write_enrolment
 from paraph.enrolment.train import update_models
@@ -22,7 +23,6 @@ from paraph.places import Location, Place
 from paraph.reports.summary import as_json
 from paraph.runtime.batch import reporting, session
 from paraph.runtime.cluster import package_versions
-from paraph.runtime.compaction import compact
 from paraph.runtime.listing import list_archive
 from paraph.store.log import Log, Snapshot
 from paraph.store.runs import new_run
@@ -82,10 +82,10 @@ def enrol(
     if dispute_days < 0:
         raise ParaphError("The dispute window is a number of days, at least 0.")
     search = Search.of(layout, region)
-    intake = Intake(datetime.date.today() - datetime.timedelta(dispute_days), replace, refind)
     _settings(Log(place).latest(), method, parameters, budget, account_pattern)
     sources = find_sources(source, Spelling(date_order, decimal_mark, encoding))
     record = reporting(place, new_run("enrol", "models", source), report)
+    intake = Intake(record.started, datetime.date.today() - datetime.timedelta(dispute_days), replace, refind)
 
     with session(place, record, cluster) as work:
         settings = _settings(work.store.snapshot, method, parameters, budget, account_pattern)
@@ -95,8 +95,11 @@ def enrol(
         if not listing.segments:
             raise ParaphError(f"{source} holds no references. {listing.describe_passed_over()}".strip())
         outcomes = take_references(work, listing.segments, intake)
-        compact(work, [MANDATES])
-        training = update_models(work, settings.make_method(), refound=refind)
+
+        def grant(trained: ModelVersion) -> None:
+            listing.notices += grant_mandates(work, listing.segments, outcomes, trained, replace)
+
+        training = update_models(work, settings.make_method(), refound=refind, before_publishing=grant)
         work.run.commit(facts=settings.fact() if training.version and settings != kept else {})
         folder, models = Place(str(record.report)), training.version
         ((counts, reported),) = work.near(folder, "write-report", write_enrolment, [outcomes], models, folder)

@@ -15,8 +15,9 @@ from paraph.places import Place
 from paraph.runtime.session import Session
 from paraph.scanning.changes import find_changes
 from paraph.scanning.extract import extract
-from paraph.scanning.judge import Questioned, judge
+from paraph.scanning.judge import judge
 from paraph.scanning.listing import Scope, list_scope
+from paraph.scanning.questioned import Questioned
 from paraph.scanning.score import in_tasks, load_questioned
 from paraph.store.scratch import JOBS
 from paraph.store.segments import Segment
@@ -32,7 +33,7 @@ def try_methods(
     enrolled = version(session.store.snapshot)
     sources = find_sources(manifest, Spelling())
     listing = list_scope(session, manifest, sources, Search(), Scope())
-    batches = extract(session, find_changes(session, listing.segments, enrolled.number), enrolled)
+    batches = extract(session, find_changes(session, listing.segments, enrolled.number).jobs, enrolled)
     work = in_tasks(session, batches)
     for method in methods:
         models = update_models(session, method, current=False).version

@@ -8,6 +8,7 @@ from paraph.arguments import converting
 from paraph.enrolment.train import update_models
 from paraph.errors import ParaphError
 from paraph.maintenance.erasure import Erasure
+from paraph.maintenance.losses import drop_safely
 from paraph.maintenance.remove import drop_bases, erase, survey, tainted_bases
 from paraph.maintenance.repair import extract_again, find_damage
 from paraph.options import ClusterOptions
@@ -24,10 +25,16 @@ from paraph.workspace.writers import references
 
 _AFTER_LOSING = {
     tables.VERDICTS.name: "Verdicts were lost. Scan their archives again, then run `paraph rescore`.",
-    tables.REFERENCES.name: "References were lost. Enrol them, and take the feedback files, again.",
-    tables.MANDATES.name: "Mandates were lost. Enrol the references again before the next scan.",
+    tables.REFERENCES.name: (
+        "References were lost, and writers whose others are in doubt have none until you act. "
+        "Enrol all references and returns again in their first order, then give the feedback files again."
+    ),
+    tables.MANDATES.name: (
+        "Mandates were lost, and those that they may have changed are set aside. "
+        "Enrol all references again in their first order."
+    ),
     tables.REPORTED.name: "The record of what was reported is incomplete. Scans may report items again.",
-    tables.DECISIONS.name: "Decisions were lost. Take the feedback files in again.",
+    tables.DECISIONS.name: "Decisions were lost. Give all the feedback files again.",
 }
 
 
@@ -104,8 +111,8 @@ def repair(workspace: Location, **cluster: Unpack[ClusterOptions]) -> Repair:
     place = Store.open(Place.of(workspace)).place
     with session(place, new_run("repair", "sole"), cluster) as work:
         damage = find_damage(work)
-        lost = work.store.snapshot.segments.named(damage).values()
-        work.run.commit(drop=list(damage))
+        lost = list(work.store.snapshot.segments.named(damage).values())
+        drop_safely(work, lost)
         drop_bases(work, {segment.tag for segment in lost if segment.table == tables.BASES.name})
         models = update_models(work, Settings.of(work.store.snapshot).make_method()).version
         unread = extract_again(work, models) if models else 0

@@ -21,6 +21,7 @@ _BIN_WIDTHS = (1, 2, 5, 10, 20, 25, 50)
 @dataclass
 class Tally:
     earlier: int = 0
+    resent: int = 0
     amount_referred: Decimal = Decimal(0)
     verdicts: Counter[str] = field(default_factory=Counter)
     #: By score in hundredths, and whether it was a match.
@@ -39,6 +40,7 @@ class Tally:
         steps = np.floor(scores[scored] * _STEPS_IN_A_UNIT).astype(int)
         return cls(
             earlier,
+            len(rows["resend_of"].drop_null()),
             total_amount(rows.filter(~matched)),
             Counter(verdicts),
             Counter(zip(steps.tolist(), matched[scored].tolist(), strict=True)),

@@ -1,20 +1,28 @@
-"""The first half of feedback: tying the lines of a feedback file to stored items."""
+"""The first half of feedback: tying the lines of a feedback file to stored items and references."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
+from typing import NamedTuple
+
+import pyarrow.compute as pc
 
 from paraph.checks.case import Judgement
 from paraph.review.feedback_file import DecisionLine
 from paraph.store.columns import to_rows
-from paraph.store.keys import item_key
+from paraph.store.keys import item_key, spans
+from paraph.store.rows import latest
+from paraph.store.segments import rows_in
 from paraph.store.store import Store
-from paraph.store.tables import DECISIONS, VERDICTS, Decision, VerdictRow
+from paraph.store.tables import DECISIONS, REFERENCES, VERDICTS, Decision, VerdictRow
 from paraph.store.versions import Settings
 from paraph.verdicts import Verdict
-from paraph.workspace.decisions import FORGED, GENUINE
+from paraph.workspace.decisions import FORGED, GENUINE, may_be_overruled
 from paraph.workspace.mandates import Mandates
 from paraph.workspace.signatures import stored_signatures
+
+_ROWS_AT_ONCE = 1_000_000
 
 
 @dataclass
@@ -22,39 +30,55 @@ class Decided:
     new: list[Decision] = field(default_factory=list)
     repeated: int = 0
     problems: list[str] = field(default_factory=list)
-    #: The writers whom the new decisions, or earlier ones on the same items, name.
+    #: The writers and images that any decision on the file's items names. Known ones count too, so that
+    #: giving a file again puts right what a repair had to leave.
     writers: set[str] = field(default_factory=set)
+    images: set[str] = field(default_factory=set)
+
+
+class _Subject(NamedTuple):
+    """What a line decides on."""
+
+    image: str
+    #: Whose signature it shows, and why it cannot become their reference.
+    writer: str | None
+    doubt: str = ""
 
 
 def decide(store: Store, lines: Sequence[DecisionLine], now: str) -> Decided:
     keys = {item_key(line.item) for line in lines}
     rows = store.current(VERDICTS, keys)
     by_item = {row.item_id: row for row in rows}
+    enrolled = _enrolled(store, {line.item for line in lines} - by_item.keys())
     images = _images_by_scan(store, rows)
     mandates = Mandates(store, Settings.of(store.snapshot).accounts, (row.item for row in rows))
     history = defaultdict(list)
     for earlier in to_rows(Decision, store.read(DECISIONS, keys)):
         history[earlier.item].append(earlier)
 
-    decided = Decided()
-    for line in lines:
-        row = by_item.get(line.item)
-        if row is None:
-            decided.problems.append(f"Line {line.number}: no stored item is called {line.item}.")
-            continue
-        if _is_known(line, history[line.item]):
-            decided.repeated += 1
-            continue
-        writer, doubt = _signer(line, row.judgement, mandates.claim(row.item).signatories)
+    def subject_of(line: DecisionLine) -> _Subject:
+        if not (row := by_item.get(line.item)):
+            return _reference(line, enrolled[line.item])
         # A removed item's image is known only from the earlier decisions.
         shown = images[line.item] or [("", one.image) for one in history[line.item]] or [("", "")]
-        image = _seen_at(line.time or now, shown)
-        if image != shown[-1][1]:
-            writer, doubt = None, "its image has changed since the decision"
+        if (image := _seen_at(line.time or now, shown)) != shown[-1][1]:
+            return _Subject(image, None, "its image has changed since the decision")
+        return _Subject(image, *_signer(line, row.judgement, mandates.claim(row.item).signatories))
+
+    decided = Decided()
+    for line in lines:
+        if _is_known(line, [one for one in history[line.item] if not may_be_overruled(store, one)]):
+            decided.repeated += 1
+            continue
+        try:
+            image, writer, doubt = subject_of(line)
+        except LookupError as error:
+            decided.problems.append(f"Line {line.number}: {error}.")
+            continue
         if doubt and line.decision == GENUINE:
             decided.problems.append(f"Line {line.number}: {line.item} cannot be a reference, as {doubt}.")
         decision = Decision(
-            key=row.key,
+            key=item_key(line.item),
             revision=store.snapshot.number,
             item=line.item,
             decision=line.decision,
@@ -66,8 +90,30 @@ def decide(store: Store, lines: Sequence[DecisionLine], now: str) -> Decided:
         )
         decided.new.append(decision)
         history[line.item].append(decision)
-        decided.writers |= {one.writer for one in history[line.item] if one.writer}
+    for decision in chain(*history.values()):
+        decided.writers |= {decision.writer} if decision.writer else set()
+        decided.images.add(decision.image)
     return decided
+
+
+def _enrolled(store: Store, items: Collection[str]) -> dict[str, set[_Subject]]:
+    """The references that have these identifiers. They are keyed by writer, so all must be looked through."""
+    found = defaultdict(set)
+    for span in spans(rows_in(store.segments(REFERENCES)), _ROWS_AT_ONCE) if items else ():
+        columns = ["image", *REFERENCES.identity, *REFERENCES.order]
+        rows = latest(REFERENCES, store.read(REFERENCES, span, columns=columns))
+        for row in rows.filter(pc.field("item").isin(list(items)) & (pc.field("image") != "")).to_pylist():
+            found[row["item"]].add(_Subject(row["image"], row["writer"]))
+    return found
+
+
+def _reference(line: DecisionLine, enrolled: Collection[_Subject]) -> _Subject:
+    meant = sorted(one for one in enrolled if line.writer in ("", one.writer))
+    if not meant:
+        raise LookupError(f"no stored item or reference is called {line.item}")
+    if meant[0].image != meant[-1].image:
+        raise LookupError(f"several writers have a reference {line.item}. Say whose in a `writer` column")
+    return meant[0]
 
 
 def _images_by_scan(store: Store, rows: list[VerdictRow]) -> dict[str, list[tuple[str, str]]]:

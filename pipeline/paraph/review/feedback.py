@@ -1,12 +1,12 @@
 """The second half of feedback: confirmed items become references, and forged ones cease to be."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from paraph.archive.manifests.spelling import Spelling
 from paraph.enrolment.references import (
-    CONFIRMED,
     MARKED_FORGED,
     MOST,
     ReferenceSet,
@@ -20,6 +20,7 @@ from paraph.store.keys import writer_key
 from paraph.store.segments import Segment
 from paraph.store.store import Store
 from paraph.store.tables import (
+    CONFIRMED,
     DECISIONS,
     REFERENCES,
     USED,
@@ -29,9 +30,10 @@ from paraph.store.tables import (
     SignatureRow,
     VerdictRow,
 )
+from paraph.store.versions import Settings
 from paraph.verdicts import Verdict
-from paraph.workspace.decisions import GENUINE, forged_images
-from paraph.workspace.signatures import ink_columns, signature_at, signatures_of
+from paraph.workspace.decisions import FORGED, GENUINE, forged_images, may_be_overruled
+from paraph.workspace.signatures import ink_columns, listed_columns, signature_at, signatures_of
 
 _SUPERSEDED = "superseded", "A later decision, or more recent confirmed items, took its place."
 
@@ -55,25 +57,35 @@ def take_feedback(store: Store, place: Place, spelling: Spelling, now: str) -> t
     written = store.write(DECISIONS, decided.new)
     store = store.including(written)
 
-    forged = forged_images(store)
-    confirmed = defaultdict(list)
-    for decision in store.current(DECISIONS):
-        if decision.decision == GENUINE and decision.image not in forged:
-            confirmed[decision.writer].append(decision)
-    holders = _holders(store, forged & {decision.image for decision in decided.new})
-    sets = reference_sets_of(store, decided.writers | holders)
-    for writer, own in sets.items():
-        for reference in list(own.used.values()):
-            if reference.image in forged:
-                own.withdraw(reference.item, *MARKED_FORGED)
-        _confirm(store, own, writer, confirmed[writer])
+    sets = reference_sets_of(
+        store, decided.writers | _holders(store, decided.images & forged_images(store).keys())
+    )
+    apply_decisions(store, sets)
 
-    outcomes = Counter(row.outcome for own in sets.values() for row, _ in own.changes.values())
+    outcomes = Counter(row.outcome for own in sets.values() for row, _ in own.changes.values() if row.content)
     withdrawn = outcomes[MARKED_FORGED[0]] + outcomes[_SUPERSEDED[0]]
     result = Feedback(
         len(decided.new), decided.repeated, outcomes[USED], withdrawn, problems + decided.problems
     )
     return result, written + write_changes(store, sets.values())
+
+
+def apply_decisions(store: Store, sets: Mapping[str, ReferenceSet]) -> None:
+    """Bring these writers' references into line with all the stored decisions."""
+    forged, by_writer = forged_images(store), defaultdict(list)
+    for decision in store.current(DECISIONS):
+        by_writer[decision.writer].append(decision)
+    for writer, own in sets.items():
+        for reference in list(own.used.values()):
+            if reference.image in forged:
+                own.withdraw(reference.item, *MARKED_FORGED)
+        decisions = by_writer[writer]
+        _confirm(
+            store, own, writer, [d for d in decisions if d.decision == GENUINE and d.image not in forged]
+        )
+        for decision in decisions:
+            if decision.decision == FORGED and decision.image:
+                own.note_forged(_row(writer, decision.item, *MARKED_FORGED, image=decision.image))
 
 
 def _holders(store: Store, images: Collection[str]) -> set[str]:
@@ -88,24 +100,27 @@ def _confirm(store: Store, own: ReferenceSet, writer: str, decisions: list[Decis
     """Make the writer's most recent confirmed items their confirmed references."""
     images = {decision.item: decision.image for decision in decisions}
     held = {item: row for item, row in own.used.items() if row.origin == CONFIRMED}
-    rows = store.current(VERDICTS, {one.key for one in decisions if one.item not in own.used})
-    sources = {row.item_id: row.item.source for row in rows}
-    taught = (_signed_by(writer, *pair) for pair in zip(rows, signatures_of(store, rows), strict=True))
-    # An item whose image has changed since the decision is not what the analyst saw.
-    offers = [one for one in taught if one and not one.problem and one.image == images[one.item]]
+    wanted = {one.key for one in decisions if one.item not in own.used and not may_be_overruled(store, one)}
+    rows, rule = store.current(VERDICTS, wanted), Settings.of(store.snapshot).accounts
+    offers: dict[str, tuple[Reference, SignatureRow]] = {}
+    for row, signatures in zip(rows, signatures_of(store, rows), strict=True):
+        one = _signed_by(writer, row, signatures)
+        # An item whose image has changed since the decision is not what the analyst saw.
+        if one and not one.problem and one.image == images[one.item]:
+            columns = listed_columns(row.item, rule) | ink_columns(one)
+            reference = _row(writer, one.item, USED, image=one.image, day=one.day, **columns)
+            if not (reference.returned or reference in own.returns):
+                offers[one.item] = reference, one
 
     chosen: set[str] = set()
-    standing: list[SignatureRow | Reference] = [
-        *offers,
-        *(row for item, row in held.items() if item in images),
-    ]
-    for writing in sorted(standing, key=lambda writing: (writing.day, writing.item), reverse=True):
+    standing = [*(row for row, _ in offers.values()), *(row for item, row in held.items() if item in images)]
+    for reference in sorted(standing, key=lambda row: (row.day, row.item), reverse=True):
         if len(chosen) == MOST[CONFIRMED]:
             break
-        if isinstance(writing, SignatureRow):
-            own.add(_as_reference(writing, writer, sources[writing.item]), store.inks([writing])[0])
-        if writing.item in own.used:
-            chosen.add(writing.item)
+        if reference.item in offers:
+            own.add(reference, store.inks([offers[reference.item][1]])[0])
+        if reference.item in own.used:
+            chosen.add(reference.item)
     for item in held.keys() - chosen:
         own.withdraw(item, *_SUPERSEDED)
 
@@ -118,16 +133,8 @@ def _signed_by(writer: str, row: VerdictRow, signatures: list[SignatureRow]) -> 
     return signature_at(next(theirs, judgement.deciding).found, signatures)
 
 
-def _as_reference(signature: SignatureRow, writer: str, source: str) -> Reference:
+def _row(writer: str, item: str, outcome: str, detail: str = "", **columns: Any) -> Reference:
+    key = writer_key(writer)
     return Reference(
-        key=writer_key(writer),
-        item=signature.item,
-        writer=writer,
-        source=source,
-        origin=CONFIRMED,
-        outcome=USED,
-        image=signature.image,
-        document=signature.document,
-        day=signature.day,
-        **ink_columns(signature),
+        key=key, item=item, writer=writer, origin=CONFIRMED, outcome=outcome, detail=detail, **columns
     )

@@ -30,7 +30,7 @@ class LikelyStamp:
 
 
 def likely_stamps(session: Session) -> list[LikelyStamp]:
-    fitting = Selection(verdicts=[Verdict.COPIED, Verdict.OUTSIDE_MANDATE, Verdict.MATCH])
+    fitting = Selection(verdicts=[Verdict.COPIED, Verdict.DUPLICATE, Verdict.OUTSIDE_MANDATE, Verdict.MATCH])
     parts = align(session, VERDICTS.full, select(session, fitting))
     found = [stamp for some in session.map("count-copies", _count, parts) for stamp in some]
     return sorted(found, key=lambda stamp: (-stamp.copied, stamp.account))

@@ -1,40 +1,23 @@
 """Gathering the evidence on some items, for the checks to weigh. Batches and `verify` share this."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import product
 
 from paraph.checks.budget import band_for, bands
-from paraph.checks.case import Case, Claim, Copy, Judgement, ScoredSignature
-from paraph.checks.copy import suspects
+from paraph.checks.case import Case, Claim, ScoredSignature
 from paraph.checks.precedence import judgement_of
-from paraph.finding.signature import Ink
-from paraph.store.keys import digest, item_key, number
-from paraph.store.scratch import Job
+from paraph.scanning.earlier import Compared, compare_with_earlier
+from paraph.scanning.questioned import Questioned
+from paraph.store.keys import item_key, number
 from paraph.store.store import Store
-from paraph.store.tables import CodeVersions, SignatureRow, VerdictRow
+from paraph.store.tables import CodeVersions, VerdictRow
 from paraph.store.versions import ModelVersion, Settings
-from paraph.types import Arrays
 from paraph.workspace.basis import Basis, load_basis
-from paraph.workspace.history import CopySearch, History
-from paraph.workspace.items import claim_digest
 from paraph.workspace.mandates import Mandates
 from paraph.workspace.writers import Enrolled, enrolled
-
-
-@dataclass(frozen=True)
-class Questioned:
-    """An item with what was found on it."""
-
-    job: Job
-    #: At least one row.
-    signatures: Sequence[SignatureRow]
-    #: Of each signature, or of none where the image has a problem.
-    features: Sequence[Arrays]
-    #: Ink is needed only for the rare signature that resembles an earlier one.
-    ink_of: Callable[[SignatureRow], Ink]
 
 
 def judge(
@@ -46,16 +29,15 @@ def judge(
     afresh: bool = False,
 ) -> list[VerdictRow]:
     """Unless `afresh`, a verdict that says nothing new keeps the number under which it was reported."""
-    mandates = Mandates(store, Settings.of(store.snapshot).accounts, (one.job.item for one in items))
+    rule = Settings.of(store.snapshot).accounts
+    mandates = Mandates(store, rule, (one.job.item for one in items))
     cases = _cases(store, version, budget, items, [mandates.claim(one.job.item) for one in items])
-    writers = {str(signature.signatory) for case in cases for signature in suspects(case)}
-    history = History(store, {writer: mandates.claims_of(writer) for writer in writers})
-    rows = []
-    for questioned, case in zip(items, cases, strict=True):
-        searched, copy = _seek_copy(history, questioned, suspects(case))
-        judgement = judgement_of(replace(case, copy=copy) if copy else case)
-        rows.append(_verdict_row(questioned, judgement, searched, version, store.run, afresh))
-    return rows
+    return [
+        _verdict_row(one, compared, version, store.run, afresh)
+        for one, compared in zip(
+            items, compare_with_earlier(store, mandates, rule, items, cases), strict=True
+        )
+    ]
 
 
 def _cases(
@@ -111,24 +93,12 @@ def _scored(
         yield tuple(sorted(scored, key=lambda signature: -(signature.score or 0)))
 
 
-def _seek_copy(
-    history: History, questioned: Questioned, sought: Sequence[ScoredSignature]
-) -> tuple[str, Copy | None]:
-    """A digest of what was searched, and the first of the `sought` signatures that has an original."""
-    previous, rows = questioned.job.previous, {row.found: row for row in questioned.signatures}
-    last = CopySearch(previous.searched or "", previous.copy_of, previous.found)
-    search = history.search(
-        [(str(one.signatory), rows[one.found]) for one in sought], questioned.ink_of, last
-    )
-    copies = (Copy(one, search.copy_of) for one in sought if search.copy_of and one.found == search.found)
-    return search.searched, next(copies, None)
-
-
 def _verdict_row(
-    questioned: Questioned, judgement: Judgement, searched: str, version: ModelVersion, run: str, afresh: bool
+    questioned: Questioned, compared: Compared, version: ModelVersion, run: str, afresh: bool
 ) -> VerdictRow:
     job, page, previous = questioned.job, questioned.signatures[0], questioned.job.previous
-    said = digest(page.image_sha256, claim_digest(job.item), judgement.verdict)
+    judgement = judgement_of(compared.case)
+    said = questioned.digest(judgement.verdict)
     is_news = afresh or said != previous.digest
     # Overlapping scans arrive at the same number, so only one of them reports the item.
     new_id = number(job.item_id, previous.verdict_id, said, version.number, judgement.budget)
@@ -140,12 +110,14 @@ def _verdict_row(
         claim=job.claim,
         fingerprint=job.fingerprint,
         listed=job.listed,
+        archive=job.archive,
         day=page.day,
         scan=page.scan,
         image_sha256=page.image_sha256,
         retry=page.retry,
         judgement=judgement,
-        searched=searched,
+        searched=compared.searched,
+        horizon=compared.horizon,
         digest=said,
         verdict_id=new_id if is_news else previous.verdict_id or 0,
         previous_verdict=(previous.verdict or None) if is_news else previous.previous_verdict,

@@ -19,7 +19,8 @@ from paraph.errors import ParaphError, Unreadable
 from paraph.examination import Examination, examine
 from paraph.options import Search
 from paraph.places import Location, Place
-from paraph.scanning.judge import Questioned, judge
+from paraph.scanning.judge import judge
+from paraph.scanning.questioned import Questioned
 from paraph.store.columns import to_columns, to_rows
 from paraph.store.scratch import Job
 from paraph.store.store import Store

@@ -16,12 +16,18 @@ def read_items(
 ) -> list[Segment]:
     """The jobs that are ready to be judged, in batches. `listing` gains the items that turn up."""
 
-    def read(listed: list[Segment]) -> list[Segment]:
-        return extract(session, find_changes(session, listed, version.number, refind), version, refind)
+    def read(listed: list[Segment]) -> tuple[list[Segment], list[Segment]]:
+        changes = find_changes(session, listed, version.number, refind)
+        if changes.renamed:
+            listing.notices.append(
+                f"{changes.renamed:,} of the items have the identifier of another, stored cheque. "
+                "Both are kept: the later one's identifier ends in `#cheque=` and a hash."
+            )
+        return changes.listed, extract(session, changes.jobs, version, refind)
 
-    listing.segments += list_unread(session, scope)
-    batches = read(listing.segments)
+    listing.segments, batches = read(listing.segments + list_unread(session, scope))
     if second_pages := list_second_pages(session, listing.segments):
+        second_pages, more = read(second_pages)
         listing.segments += second_pages
-        batches += read(second_pages)
+        batches += more
     return batches

@@ -9,7 +9,8 @@ import pyarrow as pa
 from paraph.runtime.session import Session
 from paraph.runtime.shuffle import merge
 from paraph.scanning.extract import ERASED
-from paraph.scanning.judge import Questioned, judge
+from paraph.scanning.judge import judge
+from paraph.scanning.questioned import Questioned
 from paraph.store.columns import to_columns
 from paraph.store.scratch import JOBS, Job
 from paraph.store.segments import Segment, rows_in

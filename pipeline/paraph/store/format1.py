@@ -1,11 +1,19 @@
 """Format 1's files are never changed. Each commit and segment is upgraded as it is read."""
 
+import datetime
 import math
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 
+from paraph.archive.fields import Fields
+from paraph.store.keys import digest
+from paraph.store.tables import InkRow, Reference
 from paraph.types import Arrays
+
+Stored = TypeVar("Stored", bound=InkRow)
 
 _TABLES = {"marks": "reported"}
 #: Today's names of columns, and format 1's.
@@ -38,6 +46,29 @@ def upgraded_basis(part: Arrays) -> Arrays:
     renamed = {name.replace("seats", "writers"): values for name, values in part.items()}
     is_fused_cohort = "outline_axes" in part
     return renamed | {"weights": np.array(_FUSED_WEIGHTS).T} if is_fused_cohort else renamed
+
+
+def cheque_digests(fields: Fields, holder: str | None, days: Iterable[datetime.date | None]) -> set[str]:
+    """What format 1 stored of this cheque, had it been dated on one of these days.
+
+    `holder` is the key of its account or, without one, of its writer.
+    """
+    if fields.amount is None:
+        return set()
+    known = holder, fields.serial or "none", fields.amount
+    return {digest(*known), *(digest(*known, day) for day in days)}
+
+
+def stored_digests(row: InkRow) -> set[str]:
+    return {row.document, row.cheque if isinstance(row, Reference) else ""} - {""}
+
+
+def with_fields(row: Stored, guess: Fields, holder: str | None) -> Stored:
+    """A digest cannot be read, but it can confirm a guess at the row's fields."""
+    digests = stored_digests(row)
+    if digests and digests & cheque_digests(guess, holder, [row.day]):
+        return replace(row, fields=guess._replace(sequence=None, date=row.day))
+    return row
 
 
 def _upgraded_fact(name: str, fact: Any) -> Any:

@@ -4,7 +4,7 @@ import datetime
 from dataclasses import dataclass
 from typing import Any
 
-from paraph.store.rows import Table
+from paraph.store.rows import Row, Table
 from paraph.store.segments import Segment
 from paraph.store.tables import TABLES, VERDICTS, ItemRow
 from paraph.types import Box
@@ -19,6 +19,7 @@ class Previous:
     found: Box | None = None
     copy_of: str | None = None
     searched: str | None = None
+    horizon: int | None = None
     digest: str | None = None
     verdict_id: int | None = None
     previous_verdict: str | None = None
@@ -44,13 +45,24 @@ class Offer(ItemRow):
 
     #: Why the item's writer is not known.
     doubt: str = ""
+    #: A return, passed on to another signatory of its account. No report shows it.
+    is_echo: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Clash(Row):
+    """A listed item whose identifier is that of another, stored cheque. Keyed by that identifier."""
+
+    fingerprint: str
+    renamed: str
 
 
 LISTED = Table("listed", ItemRow, VERDICTS.full, ("item",))
 JOBS = Table("jobs", Job, VERDICTS.full, ("item",))
 OFFERS = Table("offers", Offer, VERDICTS.full, ("item",))
+CLASHES = Table("clashes", Clash, VERDICTS.full, ("fingerprint",))
 
-_BY_NAME = TABLES | {table.name: table for table in (LISTED, JOBS, OFFERS)}
+_BY_NAME = TABLES | {table.name: table for table in (LISTED, JOBS, OFFERS, CLASHES)}
 
 
 def table_of(segment: Segment) -> Table[Any]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
+from paraph.archive.fields import Fields
 from paraph.archive.items import Item
 from paraph.checks.case import Judgement
 from paraph.options import Search
@@ -13,6 +14,8 @@ from paraph.types import Box
 
 #: The outcome of a reference that is in use.
 USED = "used"
+#: The origins of a reference.
+SPECIMEN, PAID_CHEQUE, CONFIRMED = "specimen", "paid cheque", "confirmed"
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class ItemRow(Row):
     fingerprint: str = ""
     #: The revision at which the listing said so. A re-scoring of older content never outranks it.
     listed: int = 0
+    #: The folder, manifest or cash letters that were listed.
+    archive: str = ""
 
     @property
     def item_id(self) -> str:
@@ -58,6 +63,8 @@ class VerdictRow(ItemRow):
     judgement: Judgement = field(default_factory=Judgement)
     #: A digest of the ink among which a copy's original was sought. While that stays, it is not sought again.
     searched: str = ""
+    #: The last commit when this image and claim were first judged. Later arrivals do not count against it.
+    horizon: int = 0
     #: Of image, claim and verdict. While it stays, so does the number that reports know the verdict by.
     digest: str = ""
     verdict_id: int = 0
@@ -91,10 +98,18 @@ class InkRow(Row):
 
     item: str
     fingerprint: str = ""
-    #: Digests, or empty: of the page's pixels; of its account, serial, amount and date; and of the ink.
+    #: What the listing said: where the image lies, the cheque's fields, and that the bank did not pay it.
+    source: str = ""
+    offset: int | None = None
+    fields: Fields = field(default_factory=Fields)
+    returned: bool = False
+    #: When the run that first saw it began. A reference has none unless it is a return, so it comes first.
+    scan: str = ""
+    #: Digests, or empty: of the page's pixels, and of the ink.
     image: str = ""
-    document: str = ""
     content: str = ""
+    #: Format 1's digest of account, serial, amount and date, which it kept instead of the `fields`.
+    document: str = ""
     sketch: bytes = b""
     #: The signature's box, and how sure the finder is of it.
     found: Box | None = None
@@ -112,8 +127,8 @@ class SignatureRow(InkRow):
     #: This row's place among the item's, from 0 and the most confident first, and how many those are.
     index: int = 0
     count: int = 1
-    #: When the scan that first saw it began.
-    scan: str = ""
+    #: As in its `ItemRow`. Two items that agree in this and in `scan` came in one listing.
+    listed: int = 0
     image_sha256: str | None = None
     from_cheque: bool = False
     #: The verdict, where the image alone decides it.
@@ -126,12 +141,10 @@ class Reference(InkRow):
     """A specimen that was offered for a writer. Keyed by writer."""
 
     writer: str
-    source: str
-    #: `specimen`, `paid cheque` or `confirmed`.
     origin: str
     #: `used`, or in a word or two why not.
     outcome: str
-    #: A digest of account, serial and amount, by which a later return finds this cheque.
+    #: Format 1's digest of account, serial and amount.
     cheque: str = ""
 
 
@@ -190,6 +203,8 @@ class Mandate(Row):
     limit: Decimal | None = None
     two_signatures_above: Decimal | None = None
     withdrawn: bool = False
+    #: A repair withdrew it, since a damaged file may have changed it.
+    lost: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

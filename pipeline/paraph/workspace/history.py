@@ -1,125 +1,93 @@
-"""A writer's earlier signatures, searched for the original of a copy."""
+"""The stored signatures and references that some items are compared with."""
 
 import datetime
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-import xxhash
-from numpy.typing import NDArray
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from paraph.features.copies.compare import candidates, same_writing
-from paraph.finding.signature import Ink
-from paraph.store.inks import ink_of
-from paraph.store.keys import writer_key
+from paraph.store import format1
+from paraph.store.columns import to_rows
 from paraph.store.store import Store
-from paraph.store.tables import SIGNATURES, SignatureRow
-from paraph.types import Box
-from paraph.workspace.writers import references
+from paraph.store.tables import CONFIRMED, REFERENCES, SIGNATURES, USED, InkRow, Reference, SignatureRow
+from paraph.workspace.presentations import in_turn
 
-#: Besides the references, an item is compared with at most this many of the writer's latest signatures.
-REMEMBERED = 20_000
-
-
-class Earlier(NamedTuple):
-    """Sorts by date, then scan, then identifier. References, which have no scan, come before all items."""
-
-    day: datetime.date
-    scan: str
-    item: str
-    image: str
-    document: str
-    sketch: bytes
-    segment: str
-    position: int
+#: Of the rows that share an image or a cheque, only so many of the first count, which keeps the cost linear.
+_MOST_ALIKE = 64
 
 
-class CopySearch(NamedTuple):
-    #: A digest of the sketches that were compared. While they stay, so does the outcome.
-    searched: str = ""
-    #: The earlier item or reference that shows the same writing as the signature in the box `found`.
-    copy_of: str | None = None
-    found: Box | None = None
+class Enquiry(NamedTuple):
+    """An item whose precedents are wanted."""
 
-
-class _Timeline:
-    def __init__(self, writings: list[Earlier]) -> None:
-        self.writings = sorted(writings)
-        self.references = sum(not writing.scan for writing in writings)
-        joined = np.frombuffer(b"".join(writing.sketch for writing in self.writings), np.int8)
-        self.sketches = joined.reshape(len(writings), -1)
-        self.by_document = defaultdict(list)
-        for index, writing in enumerate(self.writings):
-            for name in _names(writing):
-                self.by_document[name].append(index)
-
-    def before(self, signature: SignatureRow) -> NDArray[np.intp]:
-        """The indices of the earlier writings on other documents."""
-        stop = bisect_left(self.writings, (signature.day, signature.scan, signature.item))
-        wanted = np.zeros(len(self.writings), bool)
-        wanted[: self.references] = wanted[max(0, stop - REMEMBERED) : stop] = True
-        for name in _names(signature):
-            wanted[self.by_document.get(name, [])] = False
-        return np.flatnonzero(wanted)
+    page: SignatureRow
+    #: The keys under which they may lie.
+    claims: set[int]
+    #: The key of its account or, without one, of its writer.
+    holder: str | None
 
 
 class History:
-    def __init__(self, store: Store, claims: Mapping[str, set[int]]) -> None:
-        """`claims` holds, for each writer of interest, the keys under which their signatures lie."""
-        self._store = store
-        self._ink = cache(self._read_ink)
-        by_claim = defaultdict(list)
-        rows = store.read(SIGNATURES, set().union(*claims.values()), columns=Earlier._fields)
-        for key, *cells in zip(*rows.to_pydict().values(), strict=True):
-            if (writing := Earlier(*cells)).sketch:
-                by_claim[key].append(writing)
-        self._timelines = {}
-        for writer, used in references(store, set(map(writer_key, claims))).items():
-            writings = [
-                Earlier(datetime.date.min, "", r.item, r.image, r.document, r.sketch, r.segment, r.position)
-                for r in used
-            ]
-            self._timelines[writer] = _Timeline(
-                writings + [w for key in claims[writer] for w in by_claim[key]]
-            )
+    """All that was ever stored under some claims. Superseded rows count, since forgers see those too."""
 
-    def search(
-        self,
-        suspects: Sequence[tuple[str, SignatureRow]],
-        ink: Callable[[SignatureRow], Ink],
-        last: CopySearch,
-    ) -> CopySearch:
-        """Seek the original of each of an item's signatures, among those of the writer whom it fits."""
-        sought, digest = [], xxhash.xxh3_64()
-        for writer, signature in suspects:
-            if timeline := self._timelines.get(writer):
-                indices = timeline.before(signature)
-                sketches = timeline.sketches[indices]
-                sought.append((signature, timeline, indices, sketches))
-                digest.update(signature.sketch + sketches.tobytes())
-        searched = digest.hexdigest() if sought else ""
-        if searched == last.searched and (
-            not last.copy_of or any(s.found == last.found for _, s in suspects)
-        ):
-            return last
-        for signature, timeline, indices, sketches in sought:
-            close = candidates(np.frombuffer(signature.sketch, np.int8), sketches)
-            own = ink(signature) if close else None
-            for earlier in (timeline.writings[indices[index]] for index in close):
-                if own and same_writing(own, self._ink(earlier)):
-                    return CopySearch(searched, earlier.item, signature.found)
-        return CopySearch(searched)
+    def __init__(self, store: Store, claims: set[int]) -> None:
+        self.signatures = store.read(SIGNATURES, claims)
+        references = store.read(REFERENCES, claims)
+        references = references.filter((pc.field("outcome") == USED) | pc.field("returned"))
+        self._items = {*self.signatures["item"].to_pylist(), *references["item"].to_pylist()}
+        # While a confirmed item is stored, it counts from its own arrival and not as a reference.
+        stored, confirmed = (
+            pc.binary_join_element_wise(rows["item"], rows["image"], "\x1f")
+            for rows in (self.signatures, references)
+        )
+        is_stored = pc.and_(pc.equal(references["origin"], CONFIRMED), pc.is_in(confirmed, stored))
+        self.references = references.filter(pc.invert(is_stored))
 
-    def _read_ink(self, earlier: Earlier) -> Ink:
-        return ink_of(self._store.records_at([(earlier.segment, earlier.position)])[0])
+    def __contains__(self, item: str) -> bool:
+        return item in self._items
+
+    def related(self, enquiries: Sequence[Enquiry]) -> list[list[InkRow]]:
+        """For each, the rows that have its image, or its serial and amount."""
+        days = self._format1_days()
+        names = [
+            _names(page)
+            | format1.cheque_digests(page.fields, holder, set().union(*(days[k] for k in claims)))
+            for page, claims, holder in enquiries
+        ]
+        serials = {page.fields.serial for page, *_ in enquiries if page.fields.serial}
+        by_name = self._named(serials.union(*names))
+        related = []
+        for (page, claims, holder), own in zip(enquiries, names, strict=True):
+            rows = {id(row): row for key in claims for name in own for row in by_name.get((key, name), ())}
+            related.append([format1.with_fields(row, page.fields, holder) for row in rows.values()])
+        return related
+
+    def _named(self, names: set[str]) -> dict[tuple[int, str], list[InkRow]]:
+        texts = pa.array(names, pa.string())
+        wanted = (
+            pc.field("image").isin(texts) | pc.field("serial").isin(texts) | pc.field("document").isin(texts)
+        )
+        rows: list[InkRow] = [
+            *to_rows(SignatureRow, self.signatures.filter(wanted)),
+            *to_rows(Reference, self.references.filter(wanted | pc.field("cheque").isin(texts))),
+        ]
+        by_name = defaultdict(list)
+        for row in sorted(rows, key=in_turn):
+            for name in _names(row) | format1.stored_digests(row):
+                by_name[row.key, name].append(row)
+        return {name: alike[:_MOST_ALIKE] for name, alike in by_name.items()}
+
+    def _format1_days(self) -> dict[int, set[datetime.date]]:
+        """By claim, the days of the rows whose fields only a digest tells."""
+        days = defaultdict(set)
+        for rows in (self.signatures, self.references):
+            older = rows.select(["key", "day", "document"]).filter(pc.field("document") != "")
+            for key, day, _ in zip(*older.to_pydict().values(), strict=True):
+                days[key].add(day)
+        return days
 
 
-def _names(writing: Earlier | SignatureRow) -> list[tuple[str, str]]:
-    """Two writings that share any of these are one document met twice."""
-    names = [("image", writing.image), ("document", writing.document)]
-    if writing.scan:  # a reference's identifier is from another list, and may be any item's too
-        names.append(("item", writing.item))
-    return [(kind, name) for kind, name in names if name]
+def _names(row: InkRow) -> set[str]:
+    serial, amount = row.fields.serial, row.fields.amount
+    return {row.image, "" if serial is None or amount is None else f"{serial} for {amount:.2f}"} - {""}

@@ -7,7 +7,7 @@ from decimal import Decimal
 from paraph.archive.accounts import AccountRule, routing_key
 from paraph.archive.items import Item
 from paraph.checks.case import Claim, Signatory, Terms
-from paraph.store.keys import account_key, digest, writer_key
+from paraph.store.keys import account_key, writer_key
 from paraph.store.store import Store
 from paraph.store.tables import MANDATES, Mandate
 from paraph.workspace.stamps import stamp_fact
@@ -33,14 +33,6 @@ def account_name(account: str, routing: str) -> str:
     return f"account {account}" + (f" at routing {routing}" if routing else "")
 
 
-def cheque_digest(item: Item, rule: AccountRule, dated: bool) -> str:
-    """The same for every image of one paper cheque, or empty where too little is known to tell."""
-    account = rule.key(item.account) if item.account else item.writer and rule.key(item.writer)
-    serial = item.serial and item.serial.lstrip("0")
-    facts = [account, serial, item.amount, *([item.date] if dated else [])]
-    return "" if None in facts else digest(*facts)
-
-
 class Mandates:
     """The mandates that bear on some items."""
 
@@ -60,8 +52,18 @@ class Mandates:
             wanted = {key for row in found for key in (writer_key(row.writer), account_key(row.account))}
 
     def claims_of(self, writer: str) -> set[int]:
-        """Every key under which this writer's signatures may lie."""
-        return {writer_key(writer), *(account_key(row.account) for row in self._by_key[writer_key(writer)])}
+        """Every key under which this writer's signatures may lie, on the accounts that they have left too."""
+        return {writer_key(writer), *(account_key(row.account) for row in self._ever(writer_key(writer)))}
+
+    def claims_around(self, item: Item) -> set[int]:
+        """Every key under which the same cheque may lie, since an item may name its writer or its account."""
+        own = {claim_key(item, self._rule), *([_account_key(item, self._rule)] if item.account else [])}
+        return own.union(*(self.claims_of(row.writer) for key in own for row in self._ever(key)))
+
+    def ever_on_account(self, item: Item) -> set[str]:
+        """The present and former signatories of the item's account."""
+        rows = self._ever(_account_key(item, self._rule)) if item.account else []
+        return {row.writer for row in rows if row.writer and self._is_for(row, item)}
 
     def claim(self, item: Item) -> Claim:
         if (named := (item.writer, item.account, item.routing)) not in self._claims:
@@ -74,9 +76,9 @@ class Mandates:
         if item.writer:
             if not rows:
                 return Claim(refusal=f"Writer {item.writer} is not enrolled.")
-            holders = [row for row in self._by_key[_account_key(item, self._rule)] if self._is_for(row, item)]
-            # Where neither side has enrolled accounts, the item's is only a note.
-            if item.account and (stated or any(not row.implied for row in holders)):
+            holders = [row for row in self._ever(_account_key(item, self._rule)) if self._is_for(row, item)]
+            # Where neither side ever had an enrolled account, the item's is only a note.
+            if item.account and any(not row.implied for row in (*holders, *self._ever(rows[0].key))):
                 on_account = [row for row in stated if self._is_for(row, item)]
                 rows = on_account + [row for row in rows if on_account and row.implied]
             return Claim({item.writer: self._signatory(rows)})
@@ -96,6 +98,9 @@ class Mandates:
             by_writer[row.writer].append(row)
         signatories = {writer: self._signatory(own) for writer, own in by_writer.items()}
         return Claim(signatories, "" if rows else f"No writer is enrolled for {named}.")
+
+    def _ever(self, key: int) -> list[Mandate]:
+        return self._by_key[key] + self._withdrawn[key]
 
     def _signatory(self, mandates: list[Mandate]) -> Signatory:
         terms = (

@@ -10,6 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from paraph.archive.accounts import AccountRule
+from paraph.archive.fields import Fields
+from paraph.archive.items import Item
 from paraph.examination import Examination, FoundSignature
 from paraph.finding.signature import FINDER_VERSION
 from paraph.store.columns import to_rows
@@ -17,7 +19,6 @@ from paraph.store.rows import latest
 from paraph.store.store import Store
 from paraph.store.tables import SIGNATURES, InkRow, ItemRow, SignatureRow
 from paraph.types import Box
-from paraph.workspace.mandates import cheque_digest
 
 Located = TypeVar("Located", FoundSignature, SignatureRow)
 
@@ -33,6 +34,12 @@ def ink_columns(signature: FoundSignature | InkRow) -> dict[str, Any]:
     }
 
 
+def listed_columns(item: Item, rule: AccountRule) -> dict[str, Any]:
+    """What every `InkRow` keeps of the listing."""
+    fields = Fields.of(item, rule)
+    return {"source": item.source, "offset": item.offset, "fields": fields, "returned": item.returned}
+
+
 def signature_rows(
     row: ItemRow, seen: Examination, scan: str, rule: AccountRule, revision: int = 0
 ) -> list[SignatureRow]:
@@ -45,12 +52,13 @@ def signature_rows(
         fingerprint=row.fingerprint,
         scan=scan,
         day=row.item.date or datetime.datetime.fromisoformat(scan).date(),
-        document=cheque_digest(row.item, rule, dated=True),
+        listed=row.listed,
         image=seen.image,
         image_sha256=seen.image_sha256,
         problem=seen.problem,
         detail=seen.detail,
         retry=seen.retry,
+        **listed_columns(row.item, rule),
     )
     return [
         page(index=index, count=len(seen.signatures), from_cheque=one.ink.from_cheque, **ink_columns(one))

@@ -1,10 +1,12 @@
 """One row of a manifest to an item. A bad cell makes that item a problem, and costs no other."""
 
+import datetime
 import os
 import posixpath
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from functools import cache, lru_cache, partial
 from typing import Any
 
@@ -26,6 +28,13 @@ from paraph.types import Box
 
 _DATES = ("date", "valid_from", "valid_until")
 _AMOUNTS = ("amount", "limit", "two_signatures_above")
+#: What a term of a mandate reads as where its cell is bad. A blank would mean no limit.
+_STRICTEST = {
+    "valid_from": datetime.date.max,
+    "valid_until": datetime.date.min,
+    "limit": Decimal(0),
+    "two_signatures_above": Decimal(0),
+}
 #: What databases and data frames write for no value.
 _NOTHING = frozenset(["NULL", "null", "\\N", "N/A", "n/a", "NA", "NaN", "nan", "NaT", "None", "-"])
 _WINDOWS_ROOT = re.compile(r"[A-Za-z]:[\\/]|\\\\")
@@ -82,6 +91,8 @@ class RowReader:
                     stated[name] = self._readers[name](text)
                 except ValueError as error:
                     faults.append(f"has the {name} {redact(text)[:60]!r}, which {error}")
+                    if name in _STRICTEST:
+                        stated[name] = _STRICTEST[name]
         if self._has_area:
             try:
                 stated["box"] = _read_box([cells.get(key, "-") for key in Box._fields])

@@ -15,6 +15,8 @@ from paraph.features.copies.overlay import Chart, spaced_points, trial_poses
 from paraph.finding.signature import Ink
 from paraph.types import Floats
 
+#: Raised whenever the same inks could give another outcome, so that stored items are searched again.
+SEARCH_VERSION = 1
 _SKETCH_POINTS = 85
 #: The bytes in a sketch.
 SKETCH_SIZE = 3 * _SKETCH_POINTS

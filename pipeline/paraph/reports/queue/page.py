@@ -16,8 +16,9 @@ _HEADLINES = {
     Verdict.POOR_IMAGE: "The image is too poor to judge",
     Verdict.UNSIGNED: "No signature was found",
     Verdict.UNKNOWN_WRITER: "There are no references to compare with",
-    Verdict.MISMATCH: "The signature is unlike the references",
+    Verdict.MISMATCH: "The signature did not pass",
     Verdict.COPIED: "The same writing is on another document",
+    Verdict.DUPLICATE: "This cheque was presented before",
     Verdict.OUTSIDE_MANDATE: "The account's mandate does not cover this",
     Verdict.MATCH: "The signature is like the references",
 }

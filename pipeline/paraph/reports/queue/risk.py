@@ -10,6 +10,7 @@ from paraph.verdicts import Verdict
 #: Evidence of fraud comes before a breach of the mandate, and that before items that could not be judged.
 RISKIEST_FIRST = (
     Verdict.COPIED,
+    Verdict.DUPLICATE,
     Verdict.MISMATCH,
     Verdict.UNSIGNED,
     Verdict.OUTSIDE_MANDATE,

@@ -139,6 +139,11 @@ class Reporter:
         )
         if tally.verdicts.total() < self._least_expected:
             summary.warnings.append("Some or all of the selection is not stored. Check how it is spelt.")
+        if tally.resent:
+            summary.warnings.append(
+                f"{tally.resent:,} of the items were sent before, with the same image and fields. "
+                "They keep their verdicts, and `resend_of` names the first. See that none is paid twice."
+            )
         if 2 * tally.verdicts[Verdict.UNKNOWN_WRITER] > tally.verdicts.total():
             summary.warnings += session.map("compare-keys", mostly_unknown, [rows])
         if self._page:
