@@ -2,8 +2,10 @@
 
 import asyncio
 import errno
+import gzip
 import os
 import uuid
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -65,6 +67,11 @@ def test_an_archive_is_listed_and_read(folder):
     (folder / "1.x937").write(cash_letter([Document(Entries(), b"II*\0front", b"II*\0back")]))
     [cheque] = listed(folder / "*.x937")
     assert (cheque.source, *fetch([cheque])) == (f"{folder}/1.x937", b"II*\0front")
+
+    with (folder / "1.zip").writer() as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as packed:
+        packed.writestr("ann/a.tif", files["ann/a.tif"])
+        packed.writestr("1.x937.gz", gzip.compress((folder / "1.x937").read()))
+    assert list(fetch(listed(folder / "1.zip"), folder / "scratch")) == [b"II*\0a", b"II*\0front"]
 
 
 def test_a_failed_write_leaves_nothing(folder):

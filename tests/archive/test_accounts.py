@@ -1,6 +1,6 @@
 import pytest
 
-from paraph.archive.accounts import AccountRule, routing_key
+from paraph.archive.accounts import AccountRule, routing_key, serial_in, without_serial
 from paraph.errors import ParaphError
 
 
@@ -50,3 +50,23 @@ def test_routing_numbers():
     assert routing_key("075911713") == routing_key("75911713") == routing_key("0759-1171-3")
     assert routing_key(" ") is None
     assert routing_key("0759*1713") not in (None, routing_key("075911713"))
+
+
+def test_a_canadian_routing_number_has_one_key_on_paper_and_in_files():
+    assert routing_key("12345-003") == routing_key("000312345") != routing_key("012345003")
+
+
+@pytest.mark.parametrize(
+    ("on_us", "account", "serial"),
+    [
+        ("209 153 53/111", "209 153 53", "111"),
+        ("/0020915353/ 0111", "0020915353", "0111"),
+        ("0111/2091-5353/", "2091-5353", "0111"),
+        ("20915353/", "20915353", None),
+        ("001/7654321", "001/7654321", None),
+        ("SB/01/123", "SB/01/123", None),
+    ],
+)
+def test_an_on_us_field_is_parted_into_account_and_serial(on_us, account, serial):
+    assert (without_serial(on_us), serial_in(on_us)) == (account, serial)
+    assert AccountRule().key(account) == AccountRule().key(on_us)

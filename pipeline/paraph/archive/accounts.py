@@ -9,7 +9,11 @@ from paraph.errors import ParaphError
 _SPACERS = re.compile(r"[\s\-\u2010-\u2015\u2212]")
 # `/` is the MICR on-us symbol and `*` an unreadable character. A field is dropped only where it is short
 # enough to be a serial, so that numbers such as 001/7654321 never collapse into one key.
-_ON_US = re.compile(r"/?(?:[\d*]{1,6}/(?=[\d*]{6,}/))?(?P<account>[\d*]+)/(?P<serial>[\d*]{0,6})/?")
+_ON_US = re.compile(r"/?(?:(?P<lead>[\d*]{1,6})/(?=[\d*]{6,}/))?(?P<account>[\d*]+)/(?P<serial>[\d*]{0,6})/?")
+#: A blank may part a serial from the account, or only two groups of the account's digits.
+_SERIAL_THEN_BLANK = re.compile(r"\s*(?P<serial>[\d*]{3,6})\s+(?P<account>(?:[\d*][\s-]*){6,}/)\s*")
+#: Canadian cheques print branch, dash and institution. Electronic files write 0, institution and branch.
+_CANADIAN_ROUTING = re.compile(r"\s*([\d*]{5})\s*[-\u2010-\u2015\u2212]\s*([\d*]{3})\s*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,14 +48,28 @@ class AccountRule:
 
 def routing_key(text: str) -> str | None:
     """None only for a blank. An unreadable `*` stays in the key, which then equals no enrolled bank's."""
-    routing = _compact(text)
+    printed = _CANADIAN_ROUTING.fullmatch(text)
+    routing = _compact(printed[2] + printed[1] if printed else text)
     return (routing.lstrip("0") or "0") if routing else None
 
 
-def trailing_serial(on_us: str) -> str | None:
-    """The serial number that a personal cheque prints after its account."""
+def serial_in(on_us: str) -> str | None:
+    """The serial number that a personal cheque prints after its account, or before it and a `/`."""
     fields = _ON_US.fullmatch(_compact(on_us))
-    return fields["serial"] or None if fields else None
+    return fields["serial"] or fields["lead"] if fields else None
+
+
+def without_serial(on_us: str) -> str:
+    """The account as it is spelt, less the serial number and the on-us symbols around it."""
+    fields = _ON_US.fullmatch(_compact(on_us))
+    parts = unicodedata.normalize("NFKC", on_us).strip().removeprefix("/").split("/")
+    return parts[bool(fields["lead"])].strip() if fields else on_us
+
+
+def with_serial_first(on_us: str) -> str | None:
+    """`0111 20915353/` as `0111/20915353/`. None if the text cannot be read as a serial and an account."""
+    fields = _SERIAL_THEN_BLANK.fullmatch(on_us)
+    return f"{fields['serial']}/{fields['account']}" if fields else None
 
 
 def _compact(text: str) -> str:

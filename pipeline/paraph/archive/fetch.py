@@ -1,18 +1,25 @@
 """The bytes of each item's image."""
 
-import binascii
+import base64
+import io
 import os
+import random
 import stat
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import groupby
+from itertools import groupby, product, repeat
+from tempfile import TemporaryDirectory
 
 from paraph.archive.folders.file_info import WEB, cause_of, listed_size
-from paraph.archive.images.formats import is_image
+from paraph.archive.folders.files import holds_many
+from paraph.archive.images.formats import HEAD_BYTES, is_image
 from paraph.archive.items import Item
 from paraph.archive.limits import MAX_FILE_BYTES, MEGABYTE
+from paraph.archive.packed.copies import unpacked_copy
+from paraph.archive.packed.layers import Layer, chunks, layers_in
+from paraph.archive.packed.members import compression_of
 from paraph.errors import Unreadable
 from paraph.places import Place
 from paraph.prefetch import prefetched
@@ -26,93 +33,149 @@ _NO_SUCH_RANGE = 416
 _Reader = Callable[[Place, int, int | None], bytes]
 
 
-@dataclass(slots=True)
-class _Request:
-    """One read that serves neighbouring items: a range of a cash letter, or a whole file."""
+@dataclass(frozen=True, slots=True)
+class _Wanted:
+    """Where an item's image lies."""
 
-    items: list[Item]
+    item: Item
+    #: The layers of its source that must be unpacked first, and the one that is the image itself.
+    around: tuple[Layer, ...]
+    own: Layer | None
     start: int
     #: None for a whole file.
     end: int | None
 
+    @classmethod
+    def of(cls, item: Item) -> "_Wanted":
+        layers = layers_in(item.packing)
+        if item.offset is not None and item.length is not None:
+            return cls(item, layers, None, item.offset, item.offset + item.length)
+        if layers:
+            return cls(item, layers[:-1], layers[-1], layers[-1].start, layers[-1].stop)
+        return cls(item, (), None, 0, None)
+
+    @property
+    def file(self) -> tuple[str, str, tuple[Layer, ...]]:
+        return self.item.source, self.item.file_version, self.around
+
+
+@dataclass(slots=True)
+class _Request:
+    """One read that serves neighbouring items: a range of a cash letter or packed file, or a whole file."""
+
+    place: Place | Unreadable
+    wanted: list[_Wanted]
+    start: int
+    end: int | None
+
     def take(self, other: "_Request") -> bool:
         """Serve the items of `other` too, if one read can."""
-        mine, theirs = self.items[0], other.items[0]
-        if mine.source != theirs.source or mine.problem or theirs.problem:
-            return False
         if self.end is None or other.end is None:
             near = self.end == other.end
         else:
             near = 0 <= other.start - self.end <= _LARGEST_GAP and other.end - self.start <= _LARGEST_RANGE
-        if near:
-            self.items += other.items
+        if served := near and self.place == other.place:
+            self.wanted += other.wanted
             self.end = other.end
-        return near
+        return served
 
     def size(self) -> int:
-        return (listed_size(self.items[0].file_version) or 0) if self.end is None else self.end - self.start
+        if self.end is None:
+            return listed_size(self.wanted[0].item.file_version) or 0
+        return self.end - self.start
+
+    def is_remote(self) -> bool:
+        return isinstance(self.place, Place) and not self.place.is_local
 
 
 def fetch(items: Sequence[Item], room: Place | None = None) -> Iterator[bytes | Unreadable]:
-    """Each item's image or why there is none, in order. Remote reads run ahead of the caller."""
-    serve = partial(_serve, read_remote=_RemoteReader())
-    for remote, requests in groupby(_requests(items), lambda one: "://" in one.items[0].source):
-        for images in prefetched(serve, requests, _Request.size) if remote else map(serve, requests):
-            yield from images
+    """Each item's image or why there is none, in order. Remote reads run ahead of the caller.
+
+    Files that must be unpacked first are kept in `room`, for other calls too.
+    """
+    wanted, serve = list(map(_Wanted.of, items)), partial(_serve, read_remote=_RemoteReader())
+    with ExitStack() as stack:
+        if room is None and any(one.around for one in wanted):
+            room = Place(stack.enter_context(TemporaryDirectory(prefix="paraph-")))
+        for is_remote, requests in groupby(_requests(wanted, room), _Request.is_remote):
+            for images in prefetched(serve, requests, _Request.size) if is_remote else map(serve, requests):
+                yield from images
 
 
-def _requests(items: Sequence[Item]) -> list[_Request]:
+def _requests(wanted: Sequence[_Wanted], room: Place | None) -> list[_Request]:
+    files = list({one.file: one for one in wanted if not one.item.problem}.values())
+    random.Random().shuffle(files)  # so that workers who need the same files unpack different ones
+    places = {one.file: _place_of(one, room) for one in files}
     requests: list[_Request] = []
-    for item in items:
-        start = item.offset or 0
-        request = _Request([item], start, None if item.length is None else start + item.length)
+    for one in wanted:
+        place = Unreadable(one.item.problem) if one.item.problem else places[one.file]
+        request = _Request(place, [one], one.start, one.end)
         if not (requests and requests[-1].take(request)):
             requests.append(request)
     return requests
 
 
-def _serve(request: _Request, read_remote: _Reader) -> Sequence[bytes | Unreadable]:
+def _place_of(wanted: _Wanted, room: Place | None) -> Place | Unreadable:
     try:
-        data = _read(request, read_remote)
-    except Unreadable as error:
-        failure = error
-    except FileNotFoundError:
-        failure = Unreadable("The file is missing.", passing=True)
+        return unpacked_copy(wanted.item, wanted.around, room) if room else Place(wanted.item.source)
     except Exception as error:  # Each cloud's client has errors of its own.
-        failure = Unreadable(f"The file cannot be read: {cause_of(error)}.", passing=True)
-        failure.__cause__ = error
-    else:
-        return [_cut(data, item, request.start) for item in request.items]
-    return [failure] * len(request.items)
+        return _as_unreadable(error)
 
 
-def _cut(data: bytes, item: Item, start: int) -> bytes | Unreadable:
-    if item.offset is None or item.length is None:
-        return data
-    image = data[item.offset - start :][: item.length]
-    if len(image) < item.length:
-        return Unreadable("The cash letter has changed since it was listed.", passing=True)
-    return image if is_image(image) else _from_text(image)
+def _serve(request: _Request, read_remote: _Reader) -> Iterator[bytes | Unreadable]:
+    """The read happens at once. Images are unpacked one by one, as they may be far larger."""
+    place = request.place
+    if isinstance(place, Unreadable):
+        return repeat(place, len(request.wanted))
+    try:
+        check_file_size(request.size())
+        data = (_read_local if place.is_local else read_remote)(place, request.start, request.end)
+        check_file_size(len(data))
+    except Exception as error:  # Each cloud's client has errors of its own.
+        return repeat(_as_unreadable(error), len(request.wanted))
+    return (_cut(data, one, request.start) for one in request.wanted)
+
+
+def _as_unreadable(error: Exception) -> Unreadable:
+    if isinstance(error, Unreadable):
+        return error
+    if isinstance(error, FileNotFoundError | NotADirectoryError):
+        return Unreadable("The file is missing.", passing=True)
+    return Unreadable(f"The file cannot be read: {cause_of(error)}.", passing=True)
+
+
+def _cut(data: bytes, wanted: _Wanted, start: int) -> bytes | Unreadable:
+    if wanted.end is not None:
+        data = data[wanted.start - start : wanted.end - start]
+        if len(data) < wanted.end - wanted.start:
+            return Unreadable("The file is cut off, or has changed since it was listed.", passing=True)
+    if layer := wanted.own or compression_of(data, len(data)):
+        try:
+            data = _unpacked(data, layer)
+        except Unreadable as damage:
+            return damage
+    if wanted.item.offset is not None:
+        return data if is_image(data) else _from_text(data)
+    if holds_many(data[:HEAD_BYTES]):  # its start may have been unreadable when it was listed
+        return Unreadable("This is a cash letter or a packed file. Scan it as an archive.", passing=True)
+    return data
+
+
+def _unpacked(data: bytes, layer: Layer) -> bytes:
+    image = io.BytesIO()
+    for chunk in chunks(io.BytesIO(data), layer._replace(start=0, stop=len(data))):
+        check_file_size(image.tell() + image.write(chunk))
+    return image.getvalue()
 
 
 def _from_text(field: bytes) -> bytes:
-    """Some cash letters spell their images in hexadecimal or base64."""
-    for read in binascii.a2b_hex, binascii.a2b_base64:
+    """Some cash letters spell their images in hexadecimal or base64, in ASCII or EBCDIC."""
+    readers: list[Callable[[str], bytes]] = [bytes.fromhex, base64.b64decode]
+    for codec, read in product(("ascii", "cp037"), readers):
         with suppress(ValueError):
-            if is_image(image := read(field)):
+            if is_image(image := read(field.decode(codec).replace("\x85", "\n"))):
                 return image
     return field
-
-
-def _read(request: _Request, read_remote: _Reader) -> bytes:
-    first = request.items[0]
-    if first.problem:
-        raise Unreadable(first.problem)
-    check_file_size(request.size())
-    place = Place(first.source)
-    data = (_read_local if place.is_local else read_remote)(place, request.start, request.end)
-    check_file_size(len(data))
-    return data
 
 
 def _read_local(place: Place, start: int, end: int | None) -> bytes:

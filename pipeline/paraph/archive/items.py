@@ -47,6 +47,8 @@ class Item(NamedTuple):
     extra: dict[str, str] = {}  # noqa: RUF012 - never changed in place
     #: Why this item is unreadable, where the listing already shows it.
     problem: str | None = None
+    #: The layers of a packed `source` that lie around the image or its cash letter, as `packed` spells them.
+    packing: str = ""
 
 
 #: Stored digests of an item hold so many of its fields, and the later ones only where they are set.

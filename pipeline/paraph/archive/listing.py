@@ -2,17 +2,27 @@
 
 import glob
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from paraph.archive.cashletters.records import Framing
 from paraph.archive.folders.file_info import FileInfo, cause_of, file_info, listed_size, local_version
-from paraph.archive.folders.files import CASH_LETTER_SUFFIXES, TABLE_SUFFIXES, list_file, read_head
+from paraph.archive.folders.files import holds_many, list_file, read_head
+from paraph.archive.folders.names import (
+    CASH_LETTER_SUFFIXES,
+    TABLE_SUFFIXES,
+    WORKBOOK_SUFFIXES,
+    content_suffix,
+)
 from paraph.archive.folders.walk import LooseFiles, SubFolders, in_parts, split_folder
-from paraph.archive.images.formats import IMAGE_SUFFIXES, is_image, suffix
+from paraph.archive.images.formats import IMAGE_SUFFIXES, is_image
 from paraph.archive.items import Listed
 from paraph.archive.manifests.manifest import Manifest
 from paraph.archive.manifests.spelling import Spelling
-from paraph.errors import ParaphError
+from paraph.archive.packed.layers import chunks
+from paraph.archive.packed.members import compression_of
+from paraph.archive.packed.paths import is_inside_packed
+from paraph.archive.streams import open_stream
+from paraph.errors import ParaphError, Unreadable
 from paraph.places import Place
 from paraph.retries import retried
 
@@ -23,7 +33,7 @@ _TASKS_A_THREAD = 4
 
 @dataclass(frozen=True, slots=True)
 class NamedFiles:
-    """Cash letters or images that the user named, or that a pattern matched."""
+    """Cash letters, packed files or images that the user named, or that a pattern matched."""
 
     urls: tuple[str, ...]
 
@@ -39,19 +49,16 @@ Source = SubFolders | LooseFiles | NamedFiles | Manifest
 
 def find_sources(place: Place, spelling: Spelling) -> list[Source]:
     """The parts of a folder, a manifest, a cash letter or a pattern of cash letters."""
-    entry = _look_up(place)
-    if entry is None:
+    entry, kind = _look_up(place), content_suffix(place.name)
+    if entry is None and not is_inside_packed(place):
         return _matches(place)
-    kind = suffix(place.name)
-    if entry.is_folder:
+    if entry and entry.is_folder:
         if kind in TABLE_SUFFIXES:
             raise ParaphError(f"{place} is a folder. A manifest is one file: name it, or join the parts.")
         return list(split_folder(place))
-    if kind not in TABLE_SUFFIXES:
-        head = read_head(place, entry.file_version)
-        if kind in IMAGE_SUFFIXES | CASH_LETTER_SUFFIXES or is_image(head) or Framing.of(head):
-            return [NamedFiles((place.url,))]
-    manifest = Manifest(place, spelling, listed_size(entry.file_version) or 0)
+    if entry and not _is_manifest(place, entry.file_version):
+        return [NamedFiles((place.url,))]
+    manifest = Manifest(place, spelling, listed_size(entry.file_version if entry else "") or 0)
     manifest.open()  # A wrong header is reported before any work starts.
     return [manifest]
 
@@ -67,6 +74,17 @@ def share_out(sources: Sequence[Source], threads: int) -> list[Sequence[Source]]
 def list_items(source: Source) -> Iterator[Listed]:
     """Stream a part's items, with what was passed over and any warnings. Raises `ParaphError`."""
     return iter(source)
+
+
+def _is_manifest(place: Place, file_version: str) -> bool:
+    kind = content_suffix(place.name)
+    if kind in TABLE_SUFFIXES | WORKBOOK_SUFFIXES | IMAGE_SUFFIXES | CASH_LETTER_SUFFIXES:
+        return kind in TABLE_SUFFIXES | WORKBOOK_SUFFIXES
+    head = read_head(place, file_version)
+    if layer := compression_of(head, 0):
+        with suppress(Unreadable), open_stream(place) as file:
+            head = next(chunks(file, layer), b"")
+    return not (is_image(head) or holds_many(head))
 
 
 def _look_up(place: Place) -> FileInfo | None:
@@ -94,6 +112,6 @@ def _matches(pattern: Place) -> list[Source]:
         raise ParaphError(f"{pattern} matches folders. Make it match files only, or name one folder.")
     if not files:
         raise ParaphError(f"No file matches {pattern}.")
-    if all(suffix(url) in TABLE_SUFFIXES for url in files):
+    if all(content_suffix(url) in TABLE_SUFFIXES for url in files):
         raise ParaphError(f"{pattern} matches only tables. Name one manifest at a time.")
     return [NamedFiles(urls) for urls in in_parts(files)]

@@ -21,6 +21,7 @@ from paraph.store.tables import ItemRow
 from paraph.store.versions import Settings
 from paraph.workspace.items import fingerprints, item_rows
 from paraph.workspace.mandates import claim_key
+from paraph.workspace.on_us import with_serials_apart
 
 
 @dataclass(frozen=True)
@@ -68,4 +69,5 @@ def write_listed(store: Store, rows: Sequence[ItemRow]) -> list[Segment]:
 
 
 def _write(store: Store, items: list[Item], search: Search) -> list[Segment]:
+    items = with_serials_apart(store, items)
     return store.write(LISTED, item_rows(items, search, Settings.of(store.snapshot).accounts))

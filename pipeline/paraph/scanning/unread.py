@@ -4,7 +4,8 @@ import datetime
 from collections.abc import Iterator
 from dataclasses import replace
 
-from paraph.archive.folders.files import list_file, needs_opening
+from paraph.archive.folders.files import list_file
+from paraph.archive.folders.names import needs_opening
 from paraph.archive.items import Item
 from paraph.archive.manifests.file_versions import with_file_versions
 from paraph.runtime.session import Session
@@ -31,11 +32,10 @@ def _unread(store: Store, part: Part, scope: Scope) -> list[Segment]:
     keys = set(store.read(UNREAD, part.span, among=part.segments)["key"].to_pylist())
     verdicts = [row for row in store.current(VERDICTS, keys) if not (row.erased or scope.excludes(row.item))]
     failed = [row for row in verdicts if row.retry]
-    versions = (item.file_version for item in with_file_versions(row.item for row in failed))
     rows = [
         replace(row, item=item)
-        for row, file_version in zip(failed, versions, strict=True)
-        for item in _as_it_is_now(row.item, file_version)
+        for row, now in zip(failed, with_file_versions(row.item for row in failed), strict=True)
+        for item in _worth_reading(row.item, now)
     ]
     # A scan may have read an item at last, and died before its report.
     reported = set(store.read(REPORTED, keys)["verdict_id"].to_pylist())
@@ -43,11 +43,11 @@ def _unread(store: Store, part: Part, scope: Scope) -> list[Segment]:
     return write_listed(store, rows)
 
 
-def _as_it_is_now(item: Item, file_version: str) -> Iterator[Item]:
-    is_bare_file = item == Item(item.source, item.source, item.file_version, writer=item.writer)
-    if is_bare_file and needs_opening(item.source.rpartition("/")[2]):  # it may prove to hold many items
-        yield from (one for one in list_file(item.source, file_version, item.writer) if isinstance(one, Item))
-    elif item.offset is None:
-        yield item._replace(file_version=file_version)
-    elif file_version == item.file_version:  # in a changed file, another cheque may lie at that offset
-        yield item
+def _worth_reading(item: Item, now: Item) -> Iterator[Item]:
+    is_bare_file = now == Item(now.source, now.source, now.file_version, writer=now.writer)
+    if is_bare_file and needs_opening(now.source.rpartition("/")[2]):  # it may prove to hold many items
+        yield from (
+            one for one in list_file(now.source, now.file_version, now.writer) if isinstance(one, Item)
+        )
+    elif now == item or (item.offset is None and not item.packing):
+        yield now  # whereas in a changed cash letter or packed file, another cheque may lie in its place

@@ -33,6 +33,7 @@ kinds = st.sampled_from(["cheque", "cheque", "return", "deposit"])
 documents = st.lists(st.builds(Document, entries, images, st.none() | images, kinds), max_size=5)
 framings = st.sampled_from([">I", "<I", b"\n", b"\r\n"])
 THREE = [Document(Entries(serial=str(n)), b"II*\0front %d" % n, b"II*\0back") for n in range(3)]
+CENTS = b"0000050000"
 
 
 def split(data):
@@ -134,13 +135,28 @@ def test_a_lost_cheque_shows_in_the_total():
     assert "total of 375.00" in notice.text
 
 
+@pytest.mark.parametrize(
+    "credit", [b"61%55s" % CENTS, b"61%56s" % CENTS, b"6100" + CENTS, b"62%59s" % (b"0000" + CENTS)]
+)
+@pytest.mark.parametrize(("total", "is_right"), [(37500, True), (87500, True), (62500, False)])
+def test_a_trailer_may_count_credits(credit, total, is_right):
+    *records, trailer = split(write(THREE))
+    trailer = trailer[:24] + b"%016d" % total + trailer[40:]
+    assert bool(parse(join([*records[:3], credit.ljust(80), *records[3:], trailer]), Notice)) != is_right
+
+
 def test_joined_and_padded_files():
     assert len(fronts(write(THREE) * 2 + bytes(100))) == len(parse(write(THREE) * 2 + bytes(100))) == 6
 
 
-@pytest.mark.parametrize("spell", [bytes, base64.b16encode, base64.b64encode])
-def test_fronts_are_fetched_in_any_order_and_spelling(listing, tmp_path, spell):
-    (tmp_path / "letter").write_bytes(write([Document(one.entries, spell(one.front)) for one in THREE]))
+@pytest.mark.parametrize("spell", [bytes, base64.b16encode, base64.b64encode, base64.encodebytes])
+@pytest.mark.parametrize("codec", ["latin-1", "cp037"])
+def test_fronts_are_fetched_in_any_order_and_spelling(listing, tmp_path, spell, codec):
+    def field(front):
+        return front if spell is bytes else spell(front).decode().encode(codec)
+
+    documents = [Document(one.entries, field(one.front)) for one in THREE]
+    (tmp_path / "letter").write_bytes(write(documents, ebcdic=codec == "cp037"))
     items = listing(tmp_path / "letter")
     assert list(fetch(items + items[::-1])) == [cheque.front for cheque in THREE + THREE[::-1]]
 

@@ -54,8 +54,10 @@ def test_links_pipes_and_undecodable_names(listing, tmp_path):
     (root / "ann/loop").symlink_to(root)
     (root / "ann/gone.tif").symlink_to("nowhere")
     os.mkfifo(root / "ann/pipe")
+    (root / "itself").symlink_to("itself")
     items = listing(root)
-    gone, pipe, undecodable, linked = fetch(items)
+    gone, pipe, undecodable, linked, circular = fetch(items)
+    assert "symbolic links" in str(circular)
     assert gone.passing and "not a file" in str(pipe) and "Rename it" in str(undecodable) and linked == TIFF
     assert items[2].item.endswith("\\xff.tif")
 

@@ -1,5 +1,6 @@
 import io
 import random
+import struct
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -15,7 +16,7 @@ from paraph.types import Box
 
 GREY = np.random.default_rng(0).integers(0, 256, (57, 131), dtype=np.uint8)
 BITONAL = np.where(GREY > 90, 255, 0).astype(np.uint8)
-ORIENTATION = 274
+ORIENTATION, STRIP_SIZES = 274, 279
 
 
 def saved(image, kind, **options):
@@ -133,6 +134,34 @@ def test_pages_are_counted_and_chosen(kind):
     np.testing.assert_array_equal(decode(data, 3).pixels, np.roll(BITONAL, 2, 1))
     with pytest.raises(Unreadable, match="no page 4: the file has 3"):
         decode(data, 4)
+
+
+def test_a_thumbnail_is_no_page():
+    with tifffile.TiffWriter(file := io.BytesIO()) as writer:
+        writer.write(GREY)
+        writer.write(GREY[::4, ::4], subfiletype=1)
+    assert decode(file.getvalue()).pages == 1
+
+
+@pytest.mark.parametrize("compression", ["group3", "group4"])
+@pytest.mark.parametrize("strip_size", [170, 10**6])
+def test_fax_data_that_ends_early_is_refused(compression, strip_size):
+    whole = fax(compression=compression, strip_size=strip_size)
+    sizes = Image.open(io.BytesIO(whole)).tag_v2[STRIP_SIZES]
+    layout = f"<{len(sizes)}I"
+    stated = struct.pack(layout, *sizes)
+    assert whole.count(stated) == 1
+    for size in range(1, sizes[0] * 8 // 10, 7):
+        with pytest.raises(Unreadable, match="cut off"):
+            decode(whole.replace(stated, struct.pack(layout, size, *sizes[1:])))
+
+
+def test_an_image_that_is_properly_ended_too_soon_is_refused():
+    one_short = struct.pack("<HI", 3, 1)  # the type and count of the tags for height and rows in a strip
+    taller = fax(BITONAL[:40]).replace(one_short + bytes([40]), one_short + bytes([57]))
+    for data in taller, saved(GREY, "JPEG")[:2000] + b"\xff\xd9":
+        with pytest.raises(Unreadable, match="ends early"):
+            decode(data)
 
 
 def test_limits_are_refused_from_the_header():

@@ -1,11 +1,12 @@
 """The cheques in an X9.37 / X9.100-187 cash letter file, each with the byte range of its front."""
 
 import datetime
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from paraph.archive.accounts import trailing_serial
+from paraph.archive.accounts import serial_in
 from paraph.archive.cashletters.records import IMAGE_DATA, Gap, Record
 from paraph.archive.items import Item, Listed, Notice, PassedOver
 from paraph.archive.manifests.spelling import read_date
@@ -24,7 +25,8 @@ _FIELDS = {
     _RETURN: _Fields(slice(2, 11), slice(11, 31), slice(31, 41), slice(53, 68)),
 }
 _AUXILIARY_ON_US = {_CHEQUE: slice(2, 17), _RETURN_ADDENDUM_B: slice(20, 35)}
-_CREDITS = ("61", "62")
+#: Where a credit's cents may lie. Record 61 has three layouts in use.
+_CREDITS = {"61": (slice(47, 57), slice(48, 58), slice(2, 14)), "62": (slice(47, 61),) * 3}
 _DATED_HEADERS = ("10", "20")
 _ENDS_AN_ITEM = frozenset({*_FIELDS, *_CREDITS, *_DATED_HEADERS, "01", "70", "90", _FILE_TRAILER})
 _BUSINESS_DATE, _FILE_CENTS = slice(22, 30), slice(24, 40)
@@ -44,6 +46,8 @@ class CashLetter:
         self._date: datetime.date | None = None
         self._count = 0
         self._total = Decimal(0)
+        #: The sum of the credits, by each layout.
+        self._credits: dict[int, Decimal] = defaultdict(Decimal)
         #: What the coming image records belong to.
         self._open: Item | PassedOver | None = None
         self._view = ""
@@ -63,7 +67,7 @@ class CashLetter:
             if kind in _ENDS_AN_ITEM:
                 yield from self._close()
             if ended:
-                yield from self._check_total(record.text[_FILE_CENTS].strip())
+                yield from self._check_total(record.text[_FILE_CENTS])
             elif kind == IMAGE_DATA:
                 yield from self._attach(record)
             else:
@@ -76,6 +80,8 @@ class CashLetter:
             self._open = self._cheque(text, _FIELDS[kind], returned=kind == _RETURN)
         elif kind in _CREDITS:
             self._open = PassedOver(self._url, "a deposit ticket")
+            for layout, cents in enumerate(_CREDITS[kind]):
+                self._credits[layout] += _amount(text[cents]) or 0
         elif kind in _DATED_HEADERS:
             self._date = _date(text[_BUSINESS_DATE])
         elif kind == _IMAGE_VIEW:
@@ -93,19 +99,18 @@ class CashLetter:
         )
 
     def _cheque(self, text: str, fields: _Fields, returned: bool) -> Item:
-        routing, account, cents, sequence = (text[field].strip() or None for field in fields)
+        routing, account, _, sequence = (text[field].strip() or None for field in fields)
         amount = problem = None
         if len(text) < fields.sequence.stop:
             problem = f"The cheque's record is too short: it has {len(text)} characters."
-        elif cents and cents.isdecimal():
-            amount = Decimal(cents).scaleb(-2)
+        elif (amount := _amount(text[fields.cents])) is not None:
             self._total += amount
         else:
             problem = f"The cheque's record has {text[fields.cents]!r} for its amount."
         return self._new_item(problem)._replace(
             account=account,
             routing=routing,
-            serial=trailing_serial(account or ""),
+            serial=serial_in(account or ""),
             sequence=sequence,
             amount=amount,
             returned=returned,
@@ -145,10 +150,16 @@ class CashLetter:
         yield Notice(f"{self._url} {fault}.")
 
     def _check_total(self, cents: str) -> Iterator[Notice]:
-        """Writers disagree on what the trailer's counts include, but not on its amount."""
-        if cents.isdecimal() and (stated := Decimal(cents).scaleb(-2)) != self._total:
+        """Writers disagree on what the trailer counts, and on whether its amount includes credits."""
+        stated = _amount(cents)
+        if stated is not None and stated - self._total not in (0, *self._credits.values()):
             yield Notice(f"{self._url} states a total of {stated}, but its cheques add up to {self._total}.")
         self._total = Decimal(0)
+        self._credits.clear()
+
+
+def _amount(cents: str) -> Decimal | None:
+    return Decimal(cents).scaleb(-2) if cents.strip().isdecimal() else None
 
 
 def _date(text: str) -> datetime.date | None:

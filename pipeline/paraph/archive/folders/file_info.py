@@ -28,7 +28,7 @@ def list_folder(folder: Place) -> list[FileInfo]:
             with os.scandir(folder.url) as found:
                 return sorted(
                     FileInfo(one.name, True)
-                    if one.is_dir()
+                    if _is_folder(one)
                     else FileInfo(one.name, False, local_version(one.path))
                     for one in found
                 )
@@ -41,6 +41,13 @@ def list_folder(folder: Place) -> list[FileInfo]:
         )
     except Exception as error:  # Each cloud's client has errors of its own.
         raise ParaphError(f"Cannot list {folder}: {cause_of(error)}.") from error
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # A link that leads in a circle is an item, whose row will say so.
+        return False
 
 
 def file_info(info: dict[str, Any]) -> FileInfo:

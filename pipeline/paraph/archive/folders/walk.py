@@ -2,13 +2,13 @@
 
 import math
 import os
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from paraph.archive.folders.file_info import FileInfo, list_folder
-from paraph.archive.folders.files import is_hidden, list_file, needs_opening, printable
+from paraph.archive.folders.files import list_file
+from paraph.archive.folders.names import is_hidden, needs_opening, printable, writer_name
 from paraph.archive.items import Listed, PassedOver
 from paraph.places import Place
 from paraph.prefetch import prefetched
@@ -26,9 +26,7 @@ class SubFolders:
     def __iter__(self) -> Iterator[Listed]:
         folders = [self.root / name for name in self.names]
         for folder, entries in _listings(folders):
-            # macOS stores a folder's accents apart from their letters; manifests do not.
-            writer = unicodedata.normalize("NFC", folder.name)
-            yield from _walk(folder, entries, writer, {_identity(self.root)})
+            yield from _walk(folder, entries, writer_name(folder.name), {_identity(self.root)})
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,7 +28,8 @@ _PRELOADED = BmpImagePlugin, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 _QUARTER_TURNS = (5, 6, 7, 8)
 _MIN_IS_WHITE = 0
 _SEPARATE_PLANES = 2
-_WHITE = 255
+_THUMBNAIL = 1
+_WHITE, _JPEG_FILLER = 255, 128
 
 # A damaged file is reported in its row, not on stderr.
 warnings.filterwarnings("ignore", module=r"PIL\.(Image|\w+ImagePlugin)$")
@@ -40,7 +41,10 @@ def read_raster(data: bytes, page: int) -> Page:
     pages = _count_pages(image)
     check_page(page, pages)
     image.seek(page - 1)
-    return page_of(image, pages)
+    decoded = page_of(image, pages)
+    if image.info.get("compression") in ("group3", "group4"):
+        libtiff.check_fax_is_whole(data, page)
+    return decoded
 
 
 def page_of(image: Image.Image, pages: int = 1) -> Page:
@@ -52,10 +56,22 @@ def page_of(image: Image.Image, pages: int = 1) -> Page:
         if isinstance(image, TiffImagePlugin.TiffImageFile):
             orientation = image.tag_v2.get(Tag.Orientation)
             image.load()  # This turns a TIFF upright.
-        elif (orientation := image.getexif().get(Tag.Orientation, 1)) != 1:
-            ImageOps.exif_transpose(image, in_place=True)
+            _check_jpeg_is_whole(image)
+        else:
+            _check_jpeg_is_whole(image)
+            if (orientation := image.getexif().get(Tag.Orientation, 1)) != 1:
+                ImageOps.exif_transpose(image, in_place=True)
         pixels = _grey(image)
     return Page.squared(pixels, 1 / aspect if orientation in _QUARTER_TURNS else aspect, pages)
+
+
+def _check_jpeg_is_whole(image: Image.Image) -> None:
+    """Where its data ends early, libjpeg fills the rest with one grey."""
+    if image.format == "JPEG" or image.info.get("compression") == "jpeg":
+        rows = (image.crop((0, y, image.width, y + 1)).convert("L") for y in (0, image.height - 1))
+        top, bottom = (row.getextrema() == (_JPEG_FILLER, _JPEG_FILLER) for row in rows)
+        if bottom and not top:
+            raise Unreadable("The image is cut off or damaged (its JPEG data ends early).")
 
 
 def _open(data: bytes) -> Image.Image:
@@ -68,14 +84,17 @@ def _open(data: bytes) -> Image.Image:
 
 
 def _count_pages(image: Image.Image) -> int:
-    """The number of pages, counted no further than one past the limit."""
-    if image.format != "TIFF" or not getattr(image, "is_animated", False):
+    """The number of pages, without thumbnails at the end, and counted no further than one past the limit."""
+    if not (isinstance(image, TiffImagePlugin.TiffImageFile) and image.is_animated):
         return 1
-    for pages in range(1, MAX_PAGES + 1):
+    pages = 1
+    for index in range(1, MAX_PAGES + 1):
         try:
-            image.seek(pages)
+            image.seek(index)
         except EOFError:
             return pages
+        if not image.tag_v2.get(Tag.NewSubfileType, 0) & _THUMBNAIL:
+            pages = index + 1
     return MAX_PAGES + 1
 
 

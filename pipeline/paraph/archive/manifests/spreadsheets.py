@@ -13,8 +13,8 @@ from typing import IO, Any, NamedTuple
 
 from paraph.archive.folders.file_info import cause_of
 from paraph.archive.limits import MAX_LINE_CHARACTERS
-from paraph.archive.streams import open_stream
-from paraph.errors import ParaphError
+from paraph.archive.packed.paths import open_content
+from paraph.errors import ParaphError, Unreadable
 from paraph.places import Place, redact
 
 _DELIMITERS = ",;\t|"
@@ -87,7 +87,7 @@ class Spreadsheet:
     def _lines(self) -> Generator[tuple[int, Sequence[str]], None, None]:
         """The header, then every row."""
         try:
-            with open_stream(self.place) as file:
+            with open_content(self.place) as file:
                 magic = file.read(4)
                 file.seek(0)
                 if magic in (b"PK\3\4", b"\xd0\xcf\x11\xe0"):
@@ -102,6 +102,8 @@ class Spreadsheet:
                 f"{self.place} is not {self._encoding.removesuffix('-sig')} text. Save it as CSV UTF-8, "
                 "or name its encoding, such as --encoding cp1252 or --encoding utf-16."
             ) from error
+        except Unreadable as error:
+            raise ParaphError(f"{self.place}: {error}") from error
         except ParaphError:
             raise
         except Exception as error:  # Each cloud's client has errors of its own.

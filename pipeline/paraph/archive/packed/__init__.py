@@ -1,0 +1,1 @@
+"""ZIP, tar and compressed files."""
