@@ -8,9 +8,12 @@ import uuid
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
+import fsspec.config
 import pytest
 import tenacity
 
+import paraph
+from helpers import results
 from paraph import retries
 from paraph.archive.fetch import fetch
 from paraph.archive.items import Item
@@ -158,3 +161,19 @@ def test_a_disk_without_hard_links_is_refused_before_any_work(tmp_path, monkeypa
         report_place(workspace, "run", Place.of(tmp_path / "report"))
     with pytest.raises(ParaphError, match="hard links"), running(workspace, new_run("enrol", "models")):
         pass
+
+
+@pytest.mark.parametrize("object_store", ["azure", "gcs"], indirect=True)
+def test_a_scan_and_a_removal_on_a_cluster(object_store, folder, enrolled, questioned, client):
+    def configure(settings):
+        fsspec.config.conf.update(settings)
+
+    client.run(configure, object_store.settings)
+    workspace, archive = folder / "workspace", folder / "archive"
+    for source, target in (enrolled, workspace), (questioned / "writer-01", archive / "writer-01"):
+        for name in Place.of(source).files():
+            (target / name).write((source / name).read_bytes())
+    summary = paraph.scan(workspace, archive, report=folder / "report", client=client)
+    assert sum(row["verdict"] in ("match", "mismatch") for row in results(summary).values()) == 10
+    assert paraph.remove(workspace, before="2999-01-01", dry_run=False, client=client).items == 10
+    assert not (workspace / "segments/signatures").files()

@@ -4,10 +4,12 @@ python deploy/slurm/with_cluster.py --interface ib0 --jobs 20 -- run workflows/n
 """
 
 import argparse
+import getpass
 import os
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import dask
@@ -18,6 +20,9 @@ DEPLOY = Path(__file__).resolve().parents[1]
 GIB_PER_CORE = 2
 #: Workers retire this long before Slurm would kill their job, and new jobs take over.
 MARGIN_MINUTES = 5
+#: The run waits this long in Slurm's queue while it has no worker.
+QUEUE_HOURS = 12
+POLL_SECONDS = 10
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -46,6 +51,16 @@ def require_tls(folder: str) -> None:
     dask.config.refresh(paths=[*dask.config.paths, os.environ["DASK_CONFIG"]])
 
 
+def forget_ended_jobs(cluster: SLURMCluster) -> None:
+    """Dask counts a job of several workers as running for ever, and so would never replace it."""
+    jobs = {name: job.job_id for name, job in list(cluster.workers.items())}
+    line = ["squeue", "--noheader", "--format=%A", f"--user={getpass.getuser()}"]
+    queue = subprocess.run(line, stdout=subprocess.PIPE, text=True, check=False)
+    ended = [name for name, job in jobs.items() if job not in queue.stdout.split()]
+    if ended and queue.returncode == 0:
+        cluster.sync(cluster.scale_down, ended)
+
+
 def main() -> int:
     arguments = parse_arguments()
     with tempfile.TemporaryDirectory(prefix=".paraph-tls-", dir=Path(arguments.shared).resolve()) as folder:
@@ -71,7 +86,13 @@ def main() -> int:
         ) as cluster:
             cluster.adapt(minimum_jobs=1, maximum_jobs=arguments.jobs)
             paraph = Path(sys.executable).with_name("paraph")
-            return subprocess.call([paraph, *arguments.command, "--scheduler", cluster.scheduler_address])
+            os.environ.setdefault("PARAPH_WORKER_SECONDS", str(QUEUE_HOURS * 3600))
+            command = [paraph, *arguments.command, "--scheduler", cluster.scheduler_address]
+            with subprocess.Popen(command) as run:
+                while True:
+                    with suppress(subprocess.TimeoutExpired):
+                        return run.wait(POLL_SECONDS)
+                    forget_ended_jobs(cluster)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from PIL import Image
 
 import paraph
 from helpers import command, outcomes, results, signature, start
-from paraph.cli.main import group
+from paraph.cli.group import group
 
 ROOT = Path(__file__).parents[2]
 

@@ -21,9 +21,16 @@ from paraph.synthetic.archives import write_signatures, writer_name
 
 WRITERS = range(2)
 MAKE_CERTIFICATES = "deploy/make-certificates.sh /run/paraph/tls"
-# Slurm's two commands, for a cluster of this one machine.
+# Slurm's commands, for a cluster of this one machine. The first job's workers retire as soon as they start.
 SLURM = {
-    "sbatch": '#!/bin/sh\nsetsid bash -c "$(cat "$1")" >>"$0.log" 2>&1 &\necho "Submitted batch job $!"\n',
+    "sbatch": """#!/bin/sh
+        [ -e "$0.log" ] || sed -i -E 's/(--lifetime[a-z-]*)=[0-9]+m/\\1=1ms/g; s/stagger=1ms/stagger=0s/' "$1"
+        setsid bash -c "$(cat "$1")" >>"$0.log" 2>&1 &
+        echo $! >>"$0.jobs"; echo "Submitted batch job $!"
+    """,
+    "squeue": """#!/bin/sh
+        for job in $(cat sbatch.jobs); do grep -qs "^State:.[^Z]" /proc/$job/status && echo $job; done; true
+    """,
     "scancel": '#!/bin/bash\nkill -- "-$1"\nexit 0\n',
 }
 
@@ -148,7 +155,7 @@ def test_slurm(rehearsal, places):
     for name, script in SLURM.items():
         (rehearsal.home / name).write_text(script)
         (rehearsal.home / name).chmod(0o700)
-    options = ["--interface=lo", "--jobs=1", "--cores=1", f"--shared={rehearsal.folder}"]
+    options = ["--interface=lo", "--jobs=1", "--cores=2", f"--shared={rehearsal.folder}"]
     rehearsal.run(
         [
             sys.executable,
@@ -162,4 +169,5 @@ def test_slurm(rehearsal, places):
     )
     assert_scanned(places["PARAPH_REPORTS"])
     assert "Start worker at: " in (log := (rehearsal.home / "sbatch.log").read_text()) and "tcp://" not in log
+    assert len((rehearsal.home / "sbatch.jobs").read_text().split()) == 2
     assert not list(rehearsal.folder.glob(".paraph-tls-*"))

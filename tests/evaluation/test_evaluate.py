@@ -38,6 +38,10 @@ def test_an_evaluation_gives_what_a_scan_gives_and_leaves_the_workspace_alone(la
     referred = sum(row["truth"] == "genuine" and row["verdict"] != "match" for row in scanned.values())
     assert (rates["genuine_referred"], rates["shortlisted"]) == (100 * referred / 8, 100 * 7 / 8)
     assert "1 unreadable" in evaluation.warnings[0]
+
+    removal = paraph.remove(workspace, writer="000", dry_run=False, client=client)
+    assert removal.evaluations == 1 and evaluation.report in removal.reports
+    assert {path.partition("/")[0] for path in Place.of(workspace / "evaluations").files()} == {"reports"}
     with pytest.raises(paraph.ParaphError, match="never overwritten"):
         paraph.evaluate(folder, report=evaluation.report, client=client)
 

@@ -4,12 +4,14 @@ import datetime
 import os
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import pyarrow.parquet as pq
 import pytest
 
 import paraph
 from helpers import LENIENT, manifest, outcomes, results, signature, verdicts
+from paraph.maintenance import verbs
 from paraph.places import Place
 from paraph.store.keys import writer_key
 from paraph.store.runs import new_run, running
@@ -128,6 +130,35 @@ def test_removing_old_items_keeps_the_rest(workspace, tmp_path, client):
     assert outcomes(paraph.rescore(workspace, client=client)) == outcomes(first)[3:]
     reused = manifest(tmp_path / "reused.csv", [rows[0] | {"date": "2026-06-01"}])
     assert list(results(paraph.scan(workspace, reused, client=client))) == ["2015"]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "removal"),
+    [({"date": "2051-06-01"}, {"before": "2016-01-01"}), ({"writer": "writer-01"}, {"writer": "stranger"})],
+)
+def test_removal_takes_what_was_stored_before_a_correction(workspace, tmp_path, client, mistake, removal):
+    right = {"item": "a", "path": signature(tmp_path, 1, 10), "writer": "stranger", "date": "2015-06-01"}
+    other = {"item": "b", "path": signature(tmp_path, 1, 11), "writer": "writer-01", "date": "2051-06-01"}
+    for row in right | mistake, right:
+        paraph.scan(
+            workspace, manifest(tmp_path / "items.csv", [row, other]), tables_only=True, client=client
+        )
+    assert paraph.remove(workspace, **removal, dry_run=False, client=client).items == 1
+    assert stored(workspace, "signatures", "item") == ["b"] and "a" not in stored(
+        workspace, "features", "item"
+    )
+    assert set(stored(workspace, "verdicts", "source")) == {"", str(other["path"])}
+
+
+@pytest.mark.parametrize("removal", [{"writer": "writer-02"}, {"before": "2999-01-01"}])
+def test_an_interrupted_removal_goes_on_and_still_lists_the_reports(scanned, client, monkeypatch, removal):
+    planned = paraph.remove(scanned, **removal, client=client)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(verbs, "sweep", mock.Mock(side_effect=KeyboardInterrupt))
+        paraph.remove(scanned, **removal, dry_run=False, client=client)
+    assert writer_key("writer-02") in stored(scanned, "signatures", "key")
+    assert paraph.remove(scanned, **removal, dry_run=False, client=client).reports == planned.reports != []
+    assert writer_key("writer-02") not in stored(scanned, "signatures", "key")
 
 
 def test_compaction_changes_no_verdict_and_spares_what_a_live_run_needs(workspace, archive, client):

@@ -2,13 +2,15 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import paraph
-from helpers import command, die_at, manifest, outcomes, results, signature, start, wait_until
+from helpers import PARAPH, command, die_at, manifest, outcomes, results, signature, start, wait_until
 from paraph.places import Place
 from paraph.store.store import Store
 from paraph.store.tables import MODELS, REFERENCES, SIGNATURES
@@ -146,3 +148,14 @@ def test_overlapping_enrolments_and_a_scan(workspace, questioned, unbroken, clie
     status = paraph.status(workspace)
     assert (status.writers, status.model_version) == (6, 3)
     assert outcomes(*finished_reports(workspace)) == outcomes(unbroken)
+
+
+def test_ctrl_c_ends_a_run_and_its_workers_with_one_line(workspace, questioned):
+    line = [PARAPH, "scan", workspace, questioned, "--workers", "1", "--dashboard", "127.0.0.1:0"]
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a job in the background ignores it
+    scan = subprocess.Popen(line, stderr=subprocess.PIPE, text=True, process_group=0, preexec_fn=heeding)
+    wait_until(lambda: any(workspace.glob("scratch/*/*")))
+    os.killpg(scan.pid, signal.SIGINT)
+    _, log = scan.communicate()
+    assert scan.returncode == 130 and "Interrupted" in log and "Traceback" not in log
+    assert paraph.status(workspace).runs[-1].state == "interrupted"

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 import paraph
 from helpers import LENIENT, manifest, opened, outcomes, results, signature
-from paraph.cli.main import group
+from paraph.cli.group import group
 from paraph.enrolment import fit
 from paraph.examination import content_of
 from paraph.features.copies.compare import sketch

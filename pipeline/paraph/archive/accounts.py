@@ -53,6 +53,18 @@ def routing_key(text: str) -> str | None:
     return (routing.lstrip("0") or "0") if routing else None
 
 
+def same_bank(routing: str | None, other: str | None) -> bool:
+    """Of two keys. A blank may be any bank. Format 1 stored a Canadian number in the order of its print."""
+    if not routing or not other:
+        return True
+    return routing in (other, _in_printed_order(other)) or other == _in_printed_order(routing)
+
+
+def _in_printed_order(routing: str) -> str:
+    digits = routing.zfill(8)
+    return (digits[3:] + digits[:3]).lstrip("0") if len(digits) == 8 else routing
+
+
 def serial_in(on_us: str) -> str | None:
     """The serial number that a personal cheque prints after its account, or before it and a `/`."""
     fields = _ON_US.fullmatch(_compact(on_us))

@@ -1,4 +1,4 @@
-"""The `paraph` command, and how it ends."""
+"""How the `paraph` command starts and ends."""
 
 import gc
 import logging
@@ -8,7 +8,6 @@ import sys
 
 import click
 
-from paraph.cli import enrolment, evaluation, maintenance, one_image, scanning
 from paraph.errors import ParaphError
 
 _INTERRUPTED = 130
@@ -26,52 +25,18 @@ class _WithoutPandas:
             raise ModuleNotFoundError(name=name)
 
 
-class _InGivenOrder(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
-
-
-@click.group(
-    "paraph",
-    cls=_InGivenOrder,
-    commands=[
-        scanning.demo,
-        enrolment.enrol,
-        scanning.scan,
-        scanning.rescore,
-        scanning.report,
-        one_image.verify,
-        one_image.identify,
-        enrolment.feedback,
-        evaluation.evaluate,
-        scanning.run,
-        maintenance.status,
-        maintenance.stamps,
-        enrolment.refit,
-        maintenance.remove,
-        maintenance.compact,
-        maintenance.repair,
-    ],
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-@click.version_option(package_name="paraph")
-def group() -> None:
-    """Verify the handwritten signatures in archives of cheque images.
-
-    Start with `paraph demo`. Every place is a local path or a URL such as s3://bucket/folder.
-    """
-
-
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's stop ends the run tidily
     if sys.argv[1:2] in _QUICK and "--verify" not in sys.argv:
         sys.meta_path.insert(0, _WithoutPandas())
     try:
+        from paraph.cli.group import group  # here, so that an early Ctrl-C ends as tidily as a late one
+
         sys.exit(group.main(standalone_mode=False))
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
-    except click.Abort:
+    except (click.Abort, KeyboardInterrupt):
         logger.error("Interrupted. Run the same command again to go on.")
         sys.exit(_INTERRUPTED)
     except Exception as error:

@@ -124,6 +124,8 @@ def _removal(removal: Removal) -> Iterator[str]:
     if removal.model_versions:
         numbers = ", ".join(map(str, removal.model_versions))
         yield f"{erased} the model versions whose cohort holds the writer ({numbers})."
+    if removal.evaluations:
+        yield f"{erased} the signatures that {removal.evaluations:,} evaluations kept for their next run."
     if removal.reports:
         yield "These reports still show some of it, and are yours to delete:"
         yield from (f"  {report}" for report in removal.reports)

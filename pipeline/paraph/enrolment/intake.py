@@ -27,12 +27,13 @@ from paraph.store.columns import with_columns
 from paraph.store.scratch import OFFERS, Offer
 from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
-from paraph.store.tables import CONFIRMED, REFERENCES, USED, Reference
+from paraph.store.tables import CONFIRMED, PAID_CHEQUE, REFERENCES, USED, Reference
 from paraph.store.versions import Settings
 from paraph.verdicts import Verdict
 from paraph.workspace.decisions import forged_images
 from paraph.workspace.items import item_rows
 from paraph.workspace.mandates import Mandates
+from paraph.workspace.on_us import with_serials_apart
 
 _MOST_WRITERS_A_TASK = 32
 _USUAL_REFERENCES = 8
@@ -53,7 +54,10 @@ class Intake:
 
 def write_offers(store: Store, items: list[Item], search: Search) -> list[Segment]:
     """An item that names only an account is its sole signatory's, or a new writer's."""
-    rule = Settings.of(store.snapshot).accounts
+    rule, as_cheques = Settings.of(store.snapshot).accounts, with_serials_apart(store, items)
+    items = [
+        new if origin_of(old) == PAID_CHEQUE else old for old, new in zip(items, as_cheques, strict=True)
+    ]
     mandates = Mandates(store, rule, (item for item in items if item.returned or not item.writer))
 
     def attributed(item: Item) -> tuple[Item, str]:

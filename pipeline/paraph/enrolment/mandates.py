@@ -1,17 +1,17 @@
 """The mandates that references state."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from paraph.archive.accounts import AccountRule, routing_key
+from paraph.archive.accounts import AccountRule, routing_key, same_bank
 from paraph.archive.items import Item
 from paraph.enrolment.admission import origin_of
 from paraph.errors import ParaphError
 from paraph.store.keys import account_key, writer_key
 from paraph.store.tables import PAID_CHEQUE, Mandate
-from paraph.workspace.mandates import account_name, same_bank
+from paraph.workspace.mandates import account_name
 
 #: Each term, with what picks the strictest of its values.
 _TERMS = {"valid_from": max, "valid_until": min, "limit": min, "two_signatures_above": min}
@@ -38,7 +38,7 @@ def changed_mandates(
         for item in accepted
         if terms_of(item) or origin_of(item) != PAID_CHEQUE or _account_of(item, writer, rule)[0] not in left
     ]
-    stated = stated_terms(writer, claims, rule)
+    stated = {_as_stored(name, before): terms for name, terms in stated_terms(writer, claims, rule).items()}
     after = {} if replacing else dict(before)
     for name, terms in stated.items():
         account, routing, implied = name
@@ -83,6 +83,12 @@ def stated_terms(writer: str, items: Sequence[Item], rule: AccountRule) -> dict[
 
 def terms_of(source: Item | Mandate) -> dict[str, Any]:
     return {term: value for term in _TERMS if (value := getattr(source, term)) is not None}
+
+
+def _as_stored(name: _Account, stored: Collection[_Account]) -> _Account:
+    """The same bank may be stored under another key."""
+    alike = (one for one in stored if one[::2] == name[::2] and one[1] and same_bank(one[1], name[1]))
+    return next(alike, name) if name[1] else name
 
 
 def _new(writer: str, name: _Account, refused: Sequence[Item], rule: AccountRule) -> Mandate:

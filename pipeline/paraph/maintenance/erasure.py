@@ -9,11 +9,11 @@ from typing import TypeVar
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from paraph.archive.accounts import routing_key
+from paraph.archive.accounts import routing_key, same_bank
 from paraph.store.keys import account_key, writer_key
+from paraph.store.rows import latest
 from paraph.store.store import Store
-from paraph.store.tables import MANDATES
-from paraph.workspace.mandates import same_bank
+from paraph.store.tables import MANDATES, VERDICTS
 from paraph.workspace.results import by_signature
 
 Column = TypeVar("Column", pa.ChunkedArray, pc.Expression)
@@ -49,6 +49,14 @@ class Erasure:
             among("claim", self.own) & ~self._at_other_banks(stored)
         )
 
+    def history(self, stored: pa.Table) -> pa.Table:
+        """The earlier verdicts that go only because their item's date or claim has since been corrected."""
+        goes = self.verdicts(stored)
+        told_by = ["key", "item"] if self.before else ["key", "item", "image_sha256"]
+        return stored.filter(
+            ~goes & ~pc.field("erased") & like(latest(VERDICTS, stored).filter(goes), *told_by)
+        )
+
     def exceptions(self, stored: pa.Table) -> pc.Expression:
         """The verdicts that go although their claim is shared, or stay although it is the writer's own."""
         goes = self.verdicts(stored)
@@ -59,8 +67,7 @@ class Erasure:
 
         An item may have been scanned with several images. The column `told_by` tells them apart.
         """
-        names = _joined(exceptions["key"], exceptions["item"], exceptions[told_by]).combine_chunks()
-        is_exception = _joined(pc.field("key"), pc.field("item"), pc.field(told_by)).isin(names)
+        is_exception = like(exceptions, "key", "item", told_by)
         theirs = (among("key", self.shared) & is_exception) | (among("key", self.own) & ~is_exception)
         return _certainly(self._old() | theirs)
 
@@ -69,10 +76,7 @@ class Erasure:
         if not self.writer:
             return pc.scalar(False)
         theirs = by_signature(stored, ["position", "segment"]).filter(pc.field("signatory") == self.writer)
-        rows = _joined(theirs["position"], theirs["segment"]).combine_chunks()
-        return (pc.field("signatory") == self.writer) | _joined(
-            pc.field("position"), pc.field("segment")
-        ).isin(rows)
+        return (pc.field("signatory") == self.writer) | like(theirs, "position", "segment")
 
     def _at_other_banks(self, stored: pa.Table) -> pc.Expression:
         # With an unreadable digit, the cheque may well be the writer's.
@@ -90,6 +94,12 @@ class Erasure:
 
 def among(column: str, keys: frozenset[int]) -> pc.Expression:
     return pc.field(column).isin(pa.array(sorted(keys), pa.int64()))
+
+
+def like(rows: pa.Table, *columns: str) -> pc.Expression:
+    """Whether a row agrees with one of `rows` in these columns: a number, and then texts."""
+    wanted = _joined(*(rows[name] for name in columns)).combine_chunks().drop_null()
+    return _certainly(_joined(*map(pc.field, columns)).isin(wanted))
 
 
 def _joined(key: Column, *texts: Column) -> Column:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from paraph.maintenance.erasure import Erasure, among
+from paraph.maintenance.erasure import Erasure, among, like
 from paraph.runtime.session import Session
 from paraph.runtime.shuffle import Part, align, copy_rows
 from paraph.store.columns import to_rows, with_columns
@@ -25,7 +25,6 @@ from paraph.store.tables import (
     VERDICTS,
     ItemRow,
     Mandate,
-    SignatureRow,
 )
 from paraph.store.versions import versions
 from paraph.workspace.items import tombstones
@@ -43,16 +42,33 @@ class Survey:
     runs: set[str] = field(default_factory=set)
     #: Scratch copies of the signatures of the items that are `Erasure.exceptions`.
     exceptions: list[Segment] = field(default_factory=list)
+    #: The same for `Erasure.history`, and the claims under which that lies.
+    history: list[Segment] = field(default_factory=list)
+    claims: set[int] = field(default_factory=set)
 
 
 def survey(session: Session, erasure: Erasure) -> Survey:
-    store, whole = session.store, Survey()
+    """With the reports that an earlier try found, since their rows may be gone by now."""
+    store = session.store
+    earlier = store.snapshot.facts.get(_fact(erasure), {"run": "", "shown_by": []})
+    is_settled = store.snapshot.facts.get(f"run/{earlier['run']}", {}).get("state") == "finished"
+    whole = Survey(runs=set(earlier["shown_by"] if erasure.writer or not is_settled else ()))
     parts = align(session, VERDICTS.full, store.segments(VERDICTS), store.segments(REPORTED))
     for part in session.map("survey-removal", _survey, parts, erasure):
         whole.items += part.items
         whole.runs |= part.runs
         whole.exceptions += part.exceptions
+        whole.history += part.history
+        whole.claims |= part.claims
     return whole
+
+
+def was_begun(store: Store, erasure: Erasure) -> bool:
+    return _fact(erasure) in store.snapshot.facts
+
+
+def _fact(erasure: Erasure) -> str:
+    return f"removal/{writer_key(erasure.writer) if erasure.writer else 'before'}"
 
 
 def tainted_bases(store: Store, writer: str | None) -> set[str]:
@@ -61,19 +77,20 @@ def tainted_bases(store: Store, writer: str | None) -> set[str]:
     return {tag for tag, part in parts if writer in part.writers}
 
 
-def erase(session: Session, erasure: Erasure, exceptions: list[Segment]) -> None:
+def erase(session: Session, erasure: Erasure, found: Survey) -> None:
     """One commit erases all."""
-    store, keys = session.store, set(erasure.own | erasure.shared)
+    store, keys = session.store, found.claims | erasure.own | erasure.shared
     work = store.segments(VERDICTS)
     for table in (SIGNATURES, FEATURES):
         work += store.segments(table) if erasure.before else store.segments(table, keys)
     for personal in (REFERENCES, MODELS, MANDATES):
         work += store.segments(personal, keys)
-    remade = session.map("erase-rows", _erase, work, erasure, exceptions)
+    remade = session.map("erase-rows", _erase, work, erasure, found.exceptions, found.history)
+    facts = {_fact(erasure): {"run": store.run, "shown_by": sorted(found.runs)}}
     session.run.commit(
         [segment for new in remade for segment in new or ()],
         [old.name for old, new in zip(work, remade, strict=True) if new is not None],
-        {"unpublished": True} if erasure.writer else None,
+        facts | {"unpublished": True} if erasure.writer else facts,
     )
 
 
@@ -96,23 +113,35 @@ def _survey(store: Store, part: Part, erasure: Erasure) -> Survey:
     doomed = stored.filter(erasure.verdicts(stored))
     keys = {*doomed["key"].to_pylist(), *([writer_key(erasure.writer)] if erasure.writer else [])}
     reported = store.read(REPORTED, part.span, among=part.inputs[1]).filter(among("key", frozenset(keys)))
-    exceptions = to_rows(ItemRow, latest(_BY_IMAGE, stored).filter(erasure.exceptions(stored)))
-    images = {(row.item_id, row.fingerprint) for row in exceptions}
-    found = ever_found(store, {row.claim for row in exceptions}, [row.item_id for row in exceptions])
-    signatures = [one for one in to_rows(SignatureRow, found) if (one.item, one.fingerprint) in images]
-    written = store.write(SIGNATURES, signatures, scratch=True)
-    return Survey(len(doomed["item"].unique()), set(reported["run"].to_pylist()), written)
+    history = erasure.history(stored)
+    return Survey(
+        len(doomed["item"].unique()),
+        set(reported["run"].to_pylist()),
+        _signatures_of(store, latest(_BY_IMAGE, stored).filter(erasure.exceptions(stored))),
+        _signatures_of(store, history),
+        set(history["claim"].to_pylist()),
+    )
+
+
+def _signatures_of(store: Store, verdicts: pa.Table) -> list[Segment]:
+    found = ever_found(store, set(verdicts["claim"].to_pylist()), verdicts["item"].to_pylist())
+    theirs = like(verdicts.rename_columns({"key": "item_key", "claim": "key"}), "key", "item", "fingerprint")
+    return store.write(SIGNATURES, found.filter(theirs), scratch=True)
 
 
 def _erase(
-    store: Store, segment: Segment, erasure: Erasure, exceptions: list[Segment]
+    store: Store, segment: Segment, erasure: Erasure, exceptions: list[Segment], history: list[Segment]
 ) -> list[Segment] | None:
     """What takes the place of `segment`, or None if it stays."""
-    rows = store.read(TABLES[segment.table], among=[segment])
+    rows, earlier = store.read(TABLES[segment.table], among=[segment]), store.read(SIGNATURES, among=history)
     if segment.table == VERDICTS.name:
-        is_doomed = erasure.verdicts(rows)
+        is_doomed = erasure.verdicts(rows) | like(
+            earlier.rename_columns({"key": "claim"}), "claim", "item", "fingerprint"
+        )
     elif segment.table in _TOLD_BY:
-        is_doomed = erasure.inks(store.read(SIGNATURES, among=exceptions), _TOLD_BY[segment.table])
+        told_by = _TOLD_BY[segment.table]
+        is_doomed = erasure.inks(store.read(SIGNATURES, among=exceptions), told_by)
+        is_doomed |= like(earlier, "key", "item", told_by)
     else:
         is_doomed = pc.field("writer") == erasure.writer
     doomed, kept = rows.filter(is_doomed), rows.filter(~is_doomed)

@@ -8,8 +8,9 @@ from paraph.arguments import converting
 from paraph.enrolment.train import update_models
 from paraph.errors import ParaphError
 from paraph.maintenance.erasure import Erasure
+from paraph.maintenance.evaluations import Evaluations
 from paraph.maintenance.losses import drop_safely
-from paraph.maintenance.remove import drop_bases, erase, survey, tainted_bases
+from paraph.maintenance.remove import drop_bases, erase, survey, tainted_bases, was_begun
 from paraph.maintenance.repair import extract_again, find_damage
 from paraph.options import ClusterOptions
 from paraph.places import Location, Place
@@ -47,6 +48,8 @@ class Removal:
     model_versions: list[int]
     #: Reports are never changed. These still show something of what was removed.
     reports: list[str]
+    #: How many evaluations lose the signatures, features and models that they kept in the workspace.
+    evaluations: int
 
 
 @dataclass(frozen=True)
@@ -83,18 +86,22 @@ def remove(
         erasure, tainted = Erasure.of(store, writer, before), tainted_bases(store, writer)
         found = survey(work, erasure)
         used = references(store, {writer_key(writer)}).get(writer, []) if writer else []
-        if writer and not (used or found.items or found.runs or tainted):
+        evaluations = Evaluations.of(place)
+        reports = [str(run.report) for run in run_records(store.snapshot) if run.name in found.runs]
+        reports += evaluations.reports_on(writer) if writer else []
+        is_known = used or found.items or reports or tainted or was_begun(store, erasure)
+        if writer and not (is_known or evaluations.hold(writer)):
             raise ParaphError(f"The workspace holds nothing of a writer {writer!r}.")
         if not dry_run:
-            erase(work, erasure, found.exceptions)
+            erase(work, erasure, found)
             if writer:
                 in_use, method = version_in_use(store.snapshot), Settings.of(store.snapshot).make_method()
                 update_models(work, method, refit=in_use is not None and in_use.basis in tainted)
                 drop_bases(work, tainted)
+            evaluations.erase()
             sweep(work.run)
     lost = [version.number for version in versions(store.snapshot) if version.basis in tainted]
-    reports = [str(run.report) for run in run_records(store.snapshot) if run.name in found.runs]
-    return Removal(dry_run, found.items, len(used), lost, reports)
+    return Removal(dry_run, found.items, len(used), lost, reports, len(evaluations.workspaces))
 
 
 @converting

@@ -2,19 +2,19 @@
 
 import logging
 import os
+import signal
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib.metadata import version
+from multiprocessing import resource_tracker
 from pathlib import Path
-from queue import SimpleQueue
 from tempfile import TemporaryDirectory
-from typing import Any
 from weakref import WeakSet
 
 import dask
-from distributed import Client, Future, LocalCluster, performance_report
+from distributed import Client, LocalCluster, performance_report
 from distributed.utils import silence_logging_cmgr
 from distributed.versions import VersionMismatchWarning
 
@@ -22,7 +22,7 @@ from paraph.errors import ParaphError
 from paraph.options import ClusterOptions
 from paraph.places import Place
 from paraph.runtime.deadlock import prevent_deadlock
-from paraph.runtime.waiting import next_finished
+from paraph.runtime.waiting import result_of
 
 #: Scores and stored files depend on these, and Dask's own check leaves most of them out.
 _PACKAGES = (
@@ -86,7 +86,9 @@ def _new_client(options: ClusterOptions) -> Iterator[Client]:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Port .* is already in use")
             warnings.filterwarnings("ignore", category=VersionMismatchWarning)
-            address = options.get("scheduler") or stack.enter_context(_local_cluster(options))
+            if not (address := options.get("scheduler")):
+                with _holding_interrupts():
+                    address = stack.enter_context(_local_cluster(options))
             try:
                 client = stack.enter_context(Client(address, set_as_default=False))
             except (OSError, RuntimeError, ValueError) as error:
@@ -96,6 +98,17 @@ def _new_client(options: ClusterOptions) -> Iterator[Client]:
         _our_clients.add(client)
         logger.info("Dashboard: %s", client.dashboard_link)
         yield client
+
+
+@contextmanager
+def _holding_interrupts() -> Iterator[None]:
+    """Ctrl-C reaches every process of a terminal. Those started here stay deaf, and the driver ends them."""
+    resource_tracker.ensure_running()  # starting it later would let the signal through again
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _local_cluster(options: ClusterOptions) -> LocalCluster:
@@ -135,10 +148,7 @@ def _check_workers(client: Client) -> None:
     if not client.nthreads():
         logger.info("Waiting for a worker to join the cluster.")
         # A waiting task is what makes an adaptive cluster start one.
-        waiting = client.submit(int, key=f"await-workers-{client.id}")
-        finished: SimpleQueue[Future[Any]] = SimpleQueue()
-        waiting.add_done_callback(finished.put)
-        next_finished(client, finished)
+        result_of(client, client.submit(int, key=f"await-workers-{client.id}"))
 
     def installed(packages: tuple[str, ...]) -> dict[str, str]:  # sent by value: a worker may lack paraph
         from importlib.metadata import distributions

@@ -21,7 +21,7 @@ from paraph.places import Place
 from paraph.runtime.cluster import check_versions, is_ours, package_versions
 from paraph.runtime.deadlock import prevent_deadlock
 from paraph.runtime.tuning import tune_process
-from paraph.runtime.waiting import next_finished
+from paraph.runtime.waiting import next_finished, result_of
 from paraph.store.runs import Run
 from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
@@ -131,7 +131,7 @@ class Session:
                     future = next_finished(self.client, finished)
                     index = in_flight.pop(future)
                     try:
-                        value = future.result()
+                        value = result_of(self.client, future)
                     except KilledWorker as error:  # Dask also blames tasks that only shared the worker
                         tries[index] += 1
                         if tries[index] > _TRIES_AFTER_A_KILL:

@@ -47,7 +47,8 @@ def _changed(
 ) -> list[Segment]:
     """The part's `JOBS` or, if it has any, its `CLASHES`."""
     listed = latest(LISTED, store.read(LISTED, part.span, among=part.inputs[0]))
-    listed = with_columns(ItemRow, listed, archive=archive)
+    is_new = pc.equal(listed["archive"], "")  # an item that is tried again keeps its own
+    listed = with_columns(ItemRow, listed, archive=pc.if_else(is_new, archive, listed["archive"]))
     columns = ["item", "fingerprint", "retry", "model_version", "finder_version", "segment"]
     stored = store.read(
         VERDICTS, part.span, among=part.inputs[1], columns=[*columns, *VERDICTS.order, *_CARRIED]

@@ -77,5 +77,5 @@ def _rename(store: Store, part: Part) -> list[Segment]:
     return store.write(LISTED, listed.filter(pc.invert(is_clash))) + write_listed(store, renamed)
 
 
-def _place(item: Item) -> tuple[str, int | None, int]:
-    return item.source, item.offset, item.page or 1
+def _place(item: Item) -> tuple[str, str, int | None, int]:
+    return item.source, item.packing, item.offset, item.page or 1

@@ -30,6 +30,7 @@ from paraph.store.versions import Settings, version
 from paraph.types import Box
 from paraph.verdicts import Result
 from paraph.workspace.basis import load_basis
+from paraph.workspace.on_us import with_serials_apart
 from paraph.workspace.ranking import Candidate, gallery, recognised
 from paraph.workspace.results import as_results
 from paraph.workspace.signatures import signature_rows
@@ -75,6 +76,7 @@ def verify(
     item = item._replace(
         writer=writer, account=account, routing=routing, serial=serial, amount=cents, date=date
     )
+    [item] = with_serials_apart(store, [item])
     return _judged(store, model_version, percentages, Job(item=item, search=search), seen)
 
 

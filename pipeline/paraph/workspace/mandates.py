@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
 
-from paraph.archive.accounts import AccountRule, routing_key
+from paraph.archive.accounts import AccountRule, routing_key, same_bank
 from paraph.archive.items import Item
 from paraph.checks.case import Claim, Signatory, Terms
 from paraph.store.keys import account_key, writer_key
@@ -125,7 +125,3 @@ class Mandates:
     def _is_for(self, mandate: Mandate, item: Item) -> bool:
         is_their_bank = same_bank(mandate.routing, routing_key(item.routing or ""))
         return is_their_bank and mandate.account == self._rule.key(item.account or "")
-
-
-def same_bank(routing: str | None, other: str | None) -> bool:
-    return not routing or not other or routing == other

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from paraph.archive.accounts import without_serial
 from paraph.store.columns import with_columns
 from paraph.types import Box
 from paraph.verdicts import Result, SignatureResult
@@ -14,7 +15,7 @@ from paraph.verdicts import Result, SignatureResult
 
 def as_results(verdicts: pa.Table) -> pa.Table:
     """The columns of a `Result` for each."""
-    return _shown(Result, verdicts)
+    return _shown(Result, verdicts, account=_accounts(verdicts))
 
 
 def as_signature_results(verdicts: pa.Table) -> pa.Table:
@@ -44,5 +45,13 @@ def shown_writer(rows: pa.Table) -> pa.ChunkedArray:
     return pc.coalesce(rows["signatory"], rows["writer"])
 
 
-def _shown(kind: Any, rows: pa.Table) -> pa.Table:
-    return with_columns(kind, rows, writer=shown_writer(rows), **corners(rows["found"]))
+def _accounts(rows: pa.Table) -> list[str | None]:
+    """An On-Us field holds the cheque's serial too, which has a column of its own."""
+    return [
+        without_serial(account) if account and "/" in account and (serial or account[-1] == "/") else account
+        for account, serial in zip(rows["account"].to_pylist(), rows["serial"].to_pylist(), strict=True)
+    ]
+
+
+def _shown(kind: Any, rows: pa.Table, **columns: Any) -> pa.Table:
+    return with_columns(kind, rows, writer=shown_writer(rows), **corners(rows["found"]), **columns)

@@ -1,6 +1,6 @@
 """Signatories who sign with a stamp, and whose signatures are therefore never called copied."""
 
-from paraph.archive.accounts import routing_key
+from paraph.archive.accounts import routing_key, same_bank
 from paraph.errors import ParaphError
 from paraph.store.keys import account_key, digest, writer_key
 from paraph.store.store import Store
@@ -18,7 +18,7 @@ def mandates_named(store: Store, name: str) -> list[Mandate]:
         return rows
     routing, _, account = name.rpartition(":")
     rows = _in_force(store, account_key(Settings.of(store.snapshot).accounts.key(account) or ""))
-    rows = [row for row in rows if not routing or row.routing in ("", routing_key(routing))]
+    rows = [row for row in rows if same_bank(row.routing, routing_key(routing))]
     rows = [row for row in rows if not row.implied] or rows
     if not rows:
         raise ParaphError(f"No account or writer {name!r} is enrolled.")

@@ -1,0 +1,41 @@
+"""The `paraph` command, with all its verbs."""
+
+import click
+
+from paraph.cli import enrolment, evaluation, maintenance, one_image, scanning
+
+
+class _InGivenOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    "paraph",
+    cls=_InGivenOrder,
+    commands=[
+        scanning.demo,
+        enrolment.enrol,
+        scanning.scan,
+        scanning.rescore,
+        scanning.report,
+        one_image.verify,
+        one_image.identify,
+        enrolment.feedback,
+        evaluation.evaluate,
+        scanning.run,
+        maintenance.status,
+        maintenance.stamps,
+        enrolment.refit,
+        maintenance.remove,
+        maintenance.compact,
+        maintenance.repair,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(package_name="paraph")
+def group() -> None:
+    """Verify the handwritten signatures in archives of cheque images.
+
+    Start with `paraph demo`. Every place is a local path or a URL such as s3://bucket/folder.
+    """
