@@ -3,6 +3,8 @@
 import gzip
 from decimal import Decimal
 
+import pytest
+
 import paraph
 from helpers import LENIENT, manifest, opened, results, signature
 from paraph.archive.accounts import AccountRule
@@ -55,3 +57,13 @@ def test_a_routing_number_that_format_1_stored_as_printed_is_the_same_bank():
     for routing, changes in ("12345-003", 0), ("000312345", 0), ("12345-004", 2):
         again = Item("", "", account="42", routing=routing)
         assert len(changed_mandates("ann", [again], [], [stored], AccountRule(), False)) == changes
+
+
+def test_accounts_that_would_share_a_key_are_not_enrolled_as_one(tmp_path, client):
+    rows = [{"path": "a.png", "writer": "ann", "account": "001/765432"}]
+    listed = manifest(
+        tmp_path / "a.csv", [*rows, {"path": "b.png", "writer": "bob", "account": "001/765433"}]
+    )
+    with pytest.raises(paraph.ParaphError, match="both read as account 1 and a serial"):
+        paraph.enrol(tmp_path / "workspace", listed, client=client)
+    assert len(set(map(AccountRule("(.+)").key, ["001/765432", "001/765433"]))) == 2

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+import xxhash
+
 from paraph.archive.folders.file_info import FileInfo, cause_of, file_info, listed_size, local_version
 from paraph.archive.folders.files import holds_many, list_file, read_head
 from paraph.archive.folders.names import (
@@ -13,20 +15,20 @@ from paraph.archive.folders.names import (
     WORKBOOK_SUFFIXES,
     content_suffix,
 )
-from paraph.archive.folders.walk import LooseFiles, SubFolders, in_parts, split_folder
+from paraph.archive.folders.walk import LooseFiles, SubFolders, files_below, in_parts, split_folder
 from paraph.archive.images.formats import IMAGE_SUFFIXES, is_image
 from paraph.archive.items import Listed
 from paraph.archive.manifests.manifest import Manifest
 from paraph.archive.manifests.spelling import Spelling
 from paraph.archive.packed.layers import chunks
 from paraph.archive.packed.members import compression_of
-from paraph.archive.packed.paths import is_inside_packed
+from paraph.archive.packed.paths import is_inside_packed, split_path
 from paraph.archive.streams import open_stream
 from paraph.errors import ParaphError, Unreadable
 from paraph.places import Place
 from paraph.retries import retried
 
-__all__ = ["Source", "Spelling", "find_sources", "list_items", "share_out"]
+__all__ = ["Source", "Spelling", "find_sources", "list_items", "share_out", "state_of"]
 
 _TASKS_A_THREAD = 4
 
@@ -74,6 +76,24 @@ def share_out(sources: Sequence[Source], threads: int) -> list[Sequence[Source]]
 def list_items(source: Source) -> Iterator[Listed]:
     """Stream a part's items, with what was passed over and any warnings. Raises `ParaphError`."""
     return iter(source)
+
+
+def state_of(place: Place) -> str:
+    """A digest of the names and versions of an archive's files, none of which is opened. Empty for none."""
+    outer, _ = split_path(place.url) or (place.url, "")
+    entry = _look_up(Place(outer) if is_inside_packed(place) else place)
+    if entry and entry.is_folder:
+        files = files_below(place)
+    elif entry:
+        files = iter([(place.url, entry.file_version)])
+    else:
+        found = retried(place.fs.glob)(place.path, detail=True) if glob.has_magic(place.url) else {}
+        files = ((path, file_info(found[path]).file_version) for path in sorted(found))
+    state, count = xxhash.xxh3_128(), 0
+    for file in files:
+        state.update(ascii(file).encode())
+        count += 1
+    return state.hexdigest() if count else ""
 
 
 def _is_manifest(place: Place, file_version: str) -> bool:

@@ -33,7 +33,7 @@ from paraph.verdicts import Verdict
 from paraph.workspace.decisions import forged_images
 from paraph.workspace.items import item_rows
 from paraph.workspace.mandates import Mandates
-from paraph.workspace.on_us import with_serials_apart
+from paraph.workspace.on_us import check_accounts_stay_apart, with_serials_apart
 
 _MOST_WRITERS_A_TASK = 32
 _USUAL_REFERENCES = 8
@@ -58,6 +58,7 @@ def write_offers(store: Store, items: list[Item], search: Search) -> list[Segmen
     items = [
         new if origin_of(old) == PAID_CHEQUE else old for old, new in zip(items, as_cheques, strict=True)
     ]
+    check_accounts_stay_apart((item for item in items if origin_of(item) != PAID_CHEQUE), rule)
     mandates = Mandates(store, rule, (item for item in items if item.returned or not item.writer))
 
     def attributed(item: Item) -> tuple[Item, str]:

@@ -6,8 +6,9 @@ import inspect
 import os
 import re
 import tomllib
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Any, Unpack, get_type_hints
 
 import paraph
@@ -16,6 +17,7 @@ from paraph.errors import ParaphError
 from paraph.options import ClusterOptions
 from paraph.places import Location, Place
 from paraph.runtime.cluster import connect
+from paraph.workflows.daily import MOST_DAYS_MISSED, catch_up, scan_day
 
 VERBS = ("enrol", "scan", "rescore", "report", "feedback", "refit", "remove", "compact", "status", "evaluate")
 _CLUSTER_KEYS = {"scheduler": str, "workers": int, "dashboard": str, "performance_report": str}
@@ -28,6 +30,8 @@ _PLACEHOLDER = re.compile(
 class Step:
     verb: str
     options: dict[str, Any]
+    #: For a scan whose archive is named by a date: its options on each day before, the latest first.
+    earlier: Sequence[dict[str, Any]] = ()
 
 
 @dataclass(frozen=True)
@@ -45,22 +49,31 @@ def run(
     given: Any = {name: value for name, value in cluster.items() if value is not None}
     # A cluster that the caller names takes the place of the file's.
     kept = {k: v for k, v in plan.cluster.items() if k != "scheduler" or "workers" not in given}
+    results, failures = [], []
     with connect(kept | given) as client:
-        return [getattr(paraph, step.verb)(**step.options, client=client) for step in plan.steps]
+        for step in plan.steps:
+            if step.earlier:
+                failures += catch_up(step.options, step.earlier, client)
+                results.append(scan_day(step.options, client))
+            else:
+                results.append(getattr(paraph, step.verb)(**step.options, client=client))
+    if failures:
+        raise ParaphError(f"All steps have run, but not all days are scanned. {failures[0]}")
+    return results
 
 
 def read_workflow(workflow: Location, today: datetime.date | None = None) -> Workflow:
-    place = Place.of(workflow)
+    place, today = Place.of(workflow), today or datetime.date.today()
     try:
-        document = _filled(tomllib.loads(place.read().decode("utf-8-sig")), today or datetime.date.today())
+        written = tomllib.loads(place.read().decode("utf-8-sig"))
+        document = _filled(written, today)
         _check_keys(document, ("workspace", "cluster", "steps"), "the file")
         cluster: Any = _checked(document.get("cluster", {}), _CLUSTER_KEYS, "[cluster]")
         steps = document.get("steps")
         if not (steps and isinstance(steps, list)):
             raise ParaphError("it has no [[steps]].")
-        return Workflow(
-            cluster, [_step(step, n, document.get("workspace")) for n, step in enumerate(steps, 1)]
-        )
+        tonight = [_step(step, n, document.get("workspace")) for n, step in enumerate(steps, 1)]
+        return Workflow(cluster, [*map(_with_earlier_days, tonight, written["steps"], repeat(today))])
     except FileNotFoundError:
         raise ParaphError(f"{place} does not exist.") from None
     except (ParaphError, tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
@@ -81,6 +94,14 @@ def _step(table: Any, number: int, workspace: Any) -> Step:
         if parameter.default is parameter.empty and parameter.name not in options:
             raise ParaphError(f"step {number} ({verb}) needs `{parameter.name}`.")
     return Step(verb, options)
+
+
+def _with_earlier_days(step: Step, written: dict[str, Any], today: datetime.date) -> Step:
+    if step.verb != "scan" or not any(found["day"] for found in _PLACEHOLDER.finditer(written["archive"])):
+        return step
+    dated = {key: written[key] for key in ("archive", "since", "until") if key in written}
+    days = (today - datetime.timedelta(back) for back in range(1, MOST_DAYS_MISSED + 1))
+    return replace(step, earlier=[step.options | _filled(dated, day) for day in days])
 
 
 def _checked(table: Any, types: Mapping[str, Any], where: str) -> dict[str, Any]:

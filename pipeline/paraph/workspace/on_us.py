@@ -1,10 +1,11 @@
-"""In `0111 20915353/`, the first group may be the cheque's serial or a part of the account."""
+"""Where an account's spelling leaves it open which of its digits are a cheque's serial number."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from paraph.archive.accounts import serial_in, with_serial_first
+from paraph.archive.accounts import AccountRule, routing_key, serial_in, with_serial_first
 from paraph.archive.items import Item
+from paraph.errors import ParaphError
 from paraph.store.keys import account_key
 from paraph.store.store import Store
 from paraph.store.tables import MANDATES
@@ -12,7 +13,10 @@ from paraph.store.versions import Settings
 
 
 def with_serials_apart(store: Store, cheques: Sequence[Item]) -> list[Item]:
-    """It is the serial, unless the cheque has another, the whole is enrolled, or the user's pattern fits."""
+    """`0111 20915353/` starts with a serial, unless the cheque has another or the whole is enrolled.
+
+    What the user's own pattern matches is left to that.
+    """
     rule = Settings.of(store.snapshot).accounts
     whole = {
         text: account_key(rule.key(text) or "")
@@ -30,3 +34,18 @@ def with_serials_apart(store: Store, cheques: Sequence[Item]) -> list[Item]:
         return item._replace(account=on_us, serial=serial)
 
     return list(map(apart, cheques))
+
+
+def check_accounts_stay_apart(specimens: Iterable[Item], rule: AccountRule) -> None:
+    """`001/765432` reads as account 1 with a serial. A branch's customers could all sign for each other."""
+    first: dict[tuple[str | None, str | None], Item] = {}
+    for item in specimens:
+        if not rule.pattern and item.account and serial_in(item.account):
+            other = first.setdefault((key := rule.key(item.account), routing_key(item.routing or "")), item)
+            is_same_person = item.writer and item.writer == other.writer
+            if key and not is_same_person and serial_in(item.account) != serial_in(other.account or ""):
+                raise ParaphError(
+                    f"{other.account} and {item.account} both read as account {key} and a serial number. "
+                    "If they are two accounts, enrol with --account-pattern '(.+)'. "
+                    "If not, leave the serial numbers out, or repeat them in a `serial` column."
+                )

@@ -125,7 +125,7 @@ def test_unequal_resolutions_give_square_pixels_and_boxes_map_back(data):
     assert page.from_source(Box(10, 10, 30, 21)) == Box(10, 20, 30, 42)
 
 
-@pytest.mark.parametrize("kind", ["TIFF", "PDF"])
+@pytest.mark.parametrize("kind", ["TIFF", "PDF", "GIF", "PNG"])
 def test_pages_are_counted_and_chosen(kind):
     front, *others = (Image.fromarray(np.roll(BITONAL, shift, 1) > 0) for shift in range(3))
     data = saved(front, kind, save_all=True, append_images=others)

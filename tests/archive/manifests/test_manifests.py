@@ -100,6 +100,12 @@ def test_rows_that_name_no_usable_file_are_kept(listing, manifest):
     assert "hunter2" not in repr(items)
 
 
+def test_a_manifest_that_stops_in_a_row_says_so(listing, manifest):
+    whole, cut = listing(manifest(CLEAN + "scans/b.tif,007,12"))
+    assert whole.problem is None and "seems cut off" in cut.problem
+    assert not any(item.problem for item in listing(manifest(CLEAN + "scans/b.tif,007,12\n")))
+
+
 def test_ambiguity_is_settled_by_the_user_or_openly_by_the_column(listing, manifest):
     text = "path;writer;date;amount\na.tif;w;04/03/2026;1.250\n"
     [item] = listing(manifest(text), date_order="mdy", decimal_mark=".")

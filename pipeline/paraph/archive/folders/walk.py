@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from paraph.archive.folders.file_info import FileInfo, list_folder
 from paraph.archive.folders.files import list_file
-from paraph.archive.folders.names import is_hidden, needs_opening, printable, writer_name
+from paraph.archive.folders.names import is_hidden, needs_opening, printable, why_no_item, writer_name
 from paraph.archive.items import Listed, PassedOver
 from paraph.places import Place
 from paraph.prefetch import prefetched
@@ -54,6 +54,16 @@ def split_folder(root: Place) -> list[SubFolders | LooseFiles]:
         starts = slow[:: math.ceil(len(slow) / _FEW_PARTS) or 1][1:]
         parts += [LooseFiles(root, first or "", stop) for first, stop in pairwise([None, *starts, None])]
     return parts
+
+
+def files_below(folder: Place, above: frozenset[str] = frozenset()) -> Iterator[tuple[str, str]]:
+    """The URL and version of each file that may hold items."""
+    identity = _identity(folder)
+    for name, is_folder, file_version in [] if identity in above else list_folder(folder):
+        if is_folder and not is_hidden(name):
+            yield from files_below(folder / name, above | {identity})
+        elif not why_no_item(name):
+            yield (folder / name).url, file_version
 
 
 def in_parts(names: Sequence[str]) -> list[tuple[str, ...]]:

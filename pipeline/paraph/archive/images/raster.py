@@ -85,7 +85,7 @@ def _open(data: bytes) -> Image.Image:
 
 def _count_pages(image: Image.Image) -> int:
     """The number of pages, without thumbnails at the end, and counted no further than one past the limit."""
-    if not (isinstance(image, TiffImagePlugin.TiffImageFile) and image.is_animated):
+    if image.format == "MPO" or not getattr(image, "is_animated", False):  # a photo's others are previews
         return 1
     pages = 1
     for index in range(1, MAX_PAGES + 1):
@@ -93,7 +93,7 @@ def _count_pages(image: Image.Image) -> int:
             image.seek(index)
         except EOFError:
             return pages
-        if not image.tag_v2.get(Tag.NewSubfileType, 0) & _THUMBNAIL:
+        if not getattr(image, "tag_v2", {}).get(Tag.NewSubfileType, 0) & _THUMBNAIL:
             pages = index + 1
     return MAX_PAGES + 1
 

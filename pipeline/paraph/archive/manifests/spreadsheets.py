@@ -50,6 +50,8 @@ class Spreadsheet:
         self._required = [(names,) if isinstance(names, str) else names for names in required]
         #: Parquet columns that hold numbers. Their text has a decimal point, whatever the user's habit.
         self.numeric: set[str] = set()
+        #: The line that was read last lacks its line end.
+        self._is_unended = False
         with closing(self._lines()) as lines:
             _, header = next(lines)
         titles = [title.strip() or f"column {number}" for number, title in enumerate(header, 1)]
@@ -68,6 +70,7 @@ class Spreadsheet:
         names = list(self.titles)
         lines = self._lines()
         _, header = next(lines)
+        widths: set[int] = set()
         for line, values in lines:
             cells = {
                 name: text for name, value in zip(names, values, strict=False) if (text := value.strip())
@@ -76,7 +79,10 @@ class Spreadsheet:
                 yield SheetRow(
                     line, cells, "has more cells than the header. Quote cells that hold the separator"
                 )
+            elif cells and self._is_unended and len(values) < min(widths, default=0):
+                yield SheetRow(line, cells, "stops short, so the file seems cut off. Ask for it again")
             elif cells and values != header:  # Files joined end to end repeat the header.
+                widths.add(len(values))
                 yield SheetRow(line, cells)
 
     def _missing(self, titles: Sequence[str]) -> list[str]:
@@ -119,13 +125,20 @@ class Spreadsheet:
             skipped, delimiter = self._find_header(top)
             line += skipped
             reader = csv.reader(
-                chain(top[skipped:], lines), delimiter=delimiter, skipinitialspace=True, strict=True
+                map(self._noting_end, chain(top[skipped:], lines)),
+                delimiter=delimiter,
+                skipinitialspace=True,
+                strict=True,
             )
             for values in reader:
                 yield line, values
                 line = skipped + reader.line_num + 1
         except csv.Error as error:
             raise ParaphError(f"{self.place}, line {line}: {error}. Check its quotation marks.") from error
+
+    def _noting_end(self, line: str) -> str:
+        self._is_unended = not line.endswith(("\n", "\r"))
+        return line
 
     def _bounded(self, text: IO[str]) -> Iterator[str]:
         while line := text.readline(MAX_LINE_CHARACTERS):

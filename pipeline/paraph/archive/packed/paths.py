@@ -36,6 +36,8 @@ def contents(place: Place) -> Contents:
         allowance, found = Allowance(0), {}
         for name, layer, problem in members(content):
             allowance.spend(files=1)
+            if name in found:
+                problem = "The packed file holds two files of this name. Rename one."
             found[name] = Inside(as_packing([*around, layer]), problem)
         return found
 
