@@ -75,7 +75,7 @@ def without_serial(on_us: str) -> str:
     """The account as it is spelt, less the serial number and the on-us symbols around it."""
     fields = _ON_US.fullmatch(_compact(on_us))
     parts = unicodedata.normalize("NFKC", on_us).strip().removeprefix("/").split("/")
-    return parts[bool(fields["lead"])].strip() if fields else on_us
+    return parts[bool(fields["lead"])].strip() if fields else on_us.strip("/ ")
 
 
 def with_serial_first(on_us: str) -> str | None:

@@ -13,6 +13,6 @@ MAX_FILE_BYTES = 128 * MEGABYTE
 MAX_RECORD_BYTES = 11 * MEGABYTE
 #: For a ZIP, tar or compressed file, with all those inside it: its files, how many times its own size
 #: it may unpack to once that is more than `MAX_FILE_BYTES`, and its layers. A tar.gz has two.
-MAX_PACKED_FILES, MAX_EXPANSION, MAX_LAYERS = 1_000_000, 500, 4
+MAX_PACKED_FILES, MAX_EXPANSION, MAX_LAYERS = 500_000, 500, 4
 MAX_LINE_CHARACTERS = 1_000_000
 LARGEST_AMOUNT = 10**15

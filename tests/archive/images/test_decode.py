@@ -159,7 +159,10 @@ def test_fax_data_that_ends_early_is_refused(compression, strip_size):
 def test_an_image_that_is_properly_ended_too_soon_is_refused():
     one_short = struct.pack("<HI", 3, 1)  # the type and count of the tags for height and rows in a strip
     taller = fax(BITONAL[:40]).replace(one_short + bytes([40]), one_short + bytes([57]))
-    for data in taller, saved(GREY, "JPEG")[:2000] + b"\xff\xd9":
+    in_pdf = saved(GREY, "PDF")
+    middle = in_pdf.index(b"\xff\xd8") + 2000
+    in_pdf = in_pdf[:middle] + b"\xff\xd9" + in_pdf[middle + 2 :]
+    for data in taller, saved(GREY, "JPEG")[:2000] + b"\xff\xd9", in_pdf:
         with pytest.raises(Unreadable, match="ends early"):
             decode(data)
 

@@ -176,6 +176,15 @@ def test_what_cannot_be_unpacked_is_one_row_that_says_why(listing, saved, monkey
     assert list(fetch(listing(saved("packed", nested(3))))) == FRONTS[:1]
 
 
+def test_a_zip_file_of_too_many_is_refused_before_its_directory_is_read(listing, saved, monkeypatch):
+    monkeypatch.setattr(zipfile, "ZIP_FILECOUNT_LIMIT", 2)  # so that it is written as a large one is
+    path = saved("a.zip", zipped(IMAGES))
+    assert list(fetch(listing(path))) == list(IMAGES.values())
+    monkeypatch.setattr(layers, "MAX_PACKED_FILES", 2)
+    monkeypatch.delattr(zipfile, "ZipFile")
+    assert "more files than the limit" in listing(path)[0].problem
+
+
 def test_real_files(listing, shared_data):
     letters = (listing(shared_data / "hard-cases" / name) for name in ("letter.x937.gz", "hex-ebcdic.x937"))
     assert [image[:4] for items in letters for image in fetch(items)] == [b"II*\0"] * 4

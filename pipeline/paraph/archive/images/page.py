@@ -14,6 +14,7 @@ from paraph.types import Box, Pixels
 _SQUARE_ENOUGH = 1.01
 #: A fax's pixels are about twice as tall as wide. Far beyond that, the resolution tags are wrong.
 _LONGEST_PIXEL = 4.5
+_JPEG_FILLER = 128
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +53,13 @@ def _rescaled(box: Box, old: tuple[int, ...], new: tuple[int, ...]) -> Box:
 def check_size(width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
         raise Unreadable(f"The image has {width} x {height} pixels, over the limit of {MAX_PIXELS:,}.")
+
+
+def check_jpeg_is_whole(pixels: Pixels) -> None:
+    """Where its data ends early, libjpeg fills the rest with one grey. That may be on any side by now."""
+    for rows in pixels, pixels.T:
+        if (rows[0] == _JPEG_FILLER).all() != (rows[-1] == _JPEG_FILLER).all():
+            raise Unreadable("The image is cut off or damaged (its JPEG data ends early).")
 
 
 def check_page(page: int, pages: int) -> None:

@@ -10,7 +10,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from PIL import Image
 
-from paraph.archive.images.page import Page, check_page, check_size
+from paraph.archive.images.page import Page, check_jpeg_is_whole, check_page, check_size
 from paraph.archive.limits import MAX_PDF_OBJECTS
 from paraph.errors import Unreadable
 from paraph.types import Pixels
@@ -37,7 +37,10 @@ def read_pdf(data: bytes, page: int) -> Page:
                 math.ceil(height * _COMPOSED_DPI / _POINTS_PER_INCH),
             )
         check_size(*size)
-        return Page.squared(_draw(sheet, *size), (size[0] / width) / (size[1] / height), len(document))
+        pixels = _draw(sheet, *size)
+        if scan and "DCTDecode" in scan.get_filters():
+            check_jpeg_is_whole(pixels)
+        return Page.squared(pixels, (size[0] / width) / (size[1] / height), len(document))
 
 
 def _open(data: bytes) -> pdfium.PdfDocument:

@@ -18,7 +18,7 @@ from PIL.ExifTags import Base as Tag
 
 from paraph.archive.images import libtiff
 from paraph.archive.images.formats import RASTER_FORMATS
-from paraph.archive.images.page import Page, check_page, check_size
+from paraph.archive.images.page import Page, check_jpeg_is_whole, check_page, check_size
 from paraph.archive.limits import MAX_PAGES, MAX_PIXELS
 from paraph.errors import Unreadable
 from paraph.types import Pixels
@@ -29,7 +29,7 @@ _QUARTER_TURNS = (5, 6, 7, 8)
 _MIN_IS_WHITE = 0
 _SEPARATE_PLANES = 2
 _THUMBNAIL = 1
-_WHITE, _JPEG_FILLER = 255, 128
+_WHITE = 255
 
 # A damaged file is reported in its row, not on stderr.
 warnings.filterwarnings("ignore", module=r"PIL\.(Image|\w+ImagePlugin)$")
@@ -56,22 +56,12 @@ def page_of(image: Image.Image, pages: int = 1) -> Page:
         if isinstance(image, TiffImagePlugin.TiffImageFile):
             orientation = image.tag_v2.get(Tag.Orientation)
             image.load()  # This turns a TIFF upright.
-            _check_jpeg_is_whole(image)
-        else:
-            _check_jpeg_is_whole(image)
-            if (orientation := image.getexif().get(Tag.Orientation, 1)) != 1:
-                ImageOps.exif_transpose(image, in_place=True)
+        elif (orientation := image.getexif().get(Tag.Orientation, 1)) != 1:
+            ImageOps.exif_transpose(image, in_place=True)
         pixels = _grey(image)
+    if image.format in ("JPEG", "MPO") or image.info.get("compression") == "jpeg":
+        check_jpeg_is_whole(pixels)
     return Page.squared(pixels, 1 / aspect if orientation in _QUARTER_TURNS else aspect, pages)
-
-
-def _check_jpeg_is_whole(image: Image.Image) -> None:
-    """Where its data ends early, libjpeg fills the rest with one grey."""
-    if image.format == "JPEG" or image.info.get("compression") == "jpeg":
-        rows = (image.crop((0, y, image.width, y + 1)).convert("L") for y in (0, image.height - 1))
-        top, bottom = (row.getextrema() == (_JPEG_FILLER, _JPEG_FILLER) for row in rows)
-        if bottom and not top:
-            raise Unreadable("The image is cut off or damaged (its JPEG data ends early).")
 
 
 def _open(data: bytes) -> Image.Image:

@@ -10,7 +10,7 @@ from typing import IO, NamedTuple
 
 from paraph.archive.images.formats import HEAD_BYTES
 from paraph.archive.limits import MEGABYTE
-from paraph.archive.packed.layers import DEFLATED, PLAIN, STORED, Layer, naming_damage, size_of
+from paraph.archive.packed.layers import DEFLATED, PLAIN, STORED, Allowance, Layer, naming_damage, size_of
 from paraph.errors import Unreadable
 
 _MARKS = re.compile(
@@ -20,7 +20,8 @@ _MARKS = re.compile(
 )
 _ZIP_KINDS = {zipfile.ZIP_STORED: STORED, zipfile.ZIP_DEFLATED: DEFLATED}
 _ENCRYPTED, _UTF_8 = 0x1, 0x800
-_LONGEST_ZIP_HEADER = 30 + 2 * 0xFFFF
+_LONGEST_ZIP_HEADER, _LONGEST_ZIP_END = 30 + 2 * 0xFFFF, 98 + 0xFFFF
+_ZIP64_END = re.compile(rb"PK\x06\x06.{28}(?P<entries>.{8}).{16}PK\x06\x07", re.DOTALL)
 
 
 class Member(NamedTuple):
@@ -62,6 +63,9 @@ def members(file: IO[bytes]) -> Iterator[Member]:
 
 
 def _in_zip(file: IO[bytes]) -> Iterator[Member]:
+    file.seek(max(0, size_of(file) - _LONGEST_ZIP_END))
+    if end_record := _ZIP64_END.search(file.read()):  # `zipfile` would first hold every entry in memory
+        Allowance(0).spend(files=int.from_bytes(end_record["entries"], "little"))
     entries = sorted(zipfile.ZipFile(file).infolist(), key=lambda entry: entry.header_offset)
     ends = [*(entry.header_offset for entry in entries), size_of(file)][1:]
     for entry, end in zip(entries, ends, strict=True):
