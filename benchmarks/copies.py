@@ -2,9 +2,10 @@
 
     python benchmarks/copies.py SET_FOLDER... [--writers N] [--crowd N]
 
-Honest: every reference and genuine item is checked against the writer's earlier ones, as a scan does.
+Honest: every reference and genuine item is checked against all the writer's others, as in one scan.
 Copies: signatures are cleaned, given another pen, printed on a synthetic cheque at another size and tilt,
-scanned and found again. A set `X-cheques` that was composed from a set `X` beside it holds copies made by
+scanned and found again: as they are, and after each of a forger's `WARPS`.
+A set `X-cheques` that was composed from a set `X` beside it holds copies made by
 other means, and these are counted apart. `--crowd` hides originals among N takes of a synthetic writer.
 """
 
@@ -20,20 +21,44 @@ import cv2
 import numpy as np
 
 from paraph.archive.images.decode import decode
-from paraph.features.copies.compare import (
-    LEAST_AGREEMENT,
-    LEAST_COVER,
-    candidates,
-    compare,
-    same_writing,
-    sketch,
-)
+from paraph.features.copies.compare import candidates, compare, same_writing, sketch
 from paraph.finding.find import find_signatures
 from paraph.synthetic.cheques import draw_cheque
 from paraph.synthetic.signatures import sample_inks
 
-COPIES_A_WRITER = 6
+COPIES_A_WRITER = 3
 DESIGNS = 30
+#: In the pixels of a 200 dpi cheque.
+WAVE_HEIGHT, WAVE_PERIODS = 2, (80, 250)
+
+
+def unwarped(pixels, zoom, rng):
+    return pixels
+
+
+def stretched(pixels, zoom, rng):
+    fx, fy = rng.permutation([1.15, 1])
+    return cv2.resize(pixels, None, fx=fx, fy=fy)
+
+
+def sheared(pixels, zoom, rng):
+    (height, width), slope = pixels.shape, rng.choice([-0.1, 0.1])
+    shear = np.array([[1, slope, max(0, -slope * height)], [0, 1, 0]])
+    return cv2.warpAffine(pixels, shear, (width + height // 10 + 1, height))
+
+
+def waved(pixels, zoom, rng):
+    """`zoom` of these pixels make one on the cheque."""
+    y, x = np.indices(pixels.shape)
+    periods, phases = zoom * np.exp(rng.uniform(*np.log(WAVE_PERIODS), 2)), rng.random(2)
+    dx, dy = (
+        zoom * WAVE_HEIGHT * np.sin(2 * np.pi * (t / p + f))
+        for t, p, f in zip((y, x), periods, phases, strict=True)
+    )
+    return cv2.remap(pixels, np.float32(x + dx), np.float32(y + dy), cv2.INTER_LINEAR)
+
+
+WARPS = (unwarped, stretched, sheared, waved)
 
 
 class History:
@@ -48,11 +73,15 @@ class History:
         rows = [] if ink is None else candidates(sketch(ink), self.sketches)
         return next((row for row in rows if same_writing(ink, self.inks[row])), None)
 
-    def honest_overlaps(self, first=1):
-        """For each signature from `first` on, its comparison with each candidate among those before it."""
+    def honest_overlaps(self, first=0):
+        """For each signature from `first` on, its comparison with each candidate among the others."""
         for index, ink in enumerate(self.inks[first:], first):
-            rows = candidates(self.sketches[index], self.sketches[:index])
-            yield [compare(ink, self.inks[row]) for row in rows]
+            rows = candidates(self.sketches[index], np.delete(self.sketches, index, axis=0))
+            yield [compare(ink, self.inks[row + (row >= index)]) for row in rows]
+
+
+def found_on(page):
+    return next((signature.ink for signature in find_signatures(page).signatures), None)
 
 
 def genuine_inks(folder, table, writers):
@@ -61,29 +90,33 @@ def genuine_inks(folder, table, writers):
         for row in csv.DictReader(file):
             wanted = writers is None or row["writer"] in writers
             if wanted and row.get("truth", "genuine") == "genuine":
-                inks[row["writer"]].append(
-                    find_signatures(decode((folder / row["path"]).read_bytes()).pixels).signatures[0].ink
-                )
+                inks[row["writer"]].append(found_on(decode((folder / row["path"]).read_bytes()).pixels))
     return inks
 
 
-def counterfeit(ink, seed):
+def counterfeit(ink, seed, warp=unwarped):
     """What is found on a cheque that bears a print of `ink`, with strokes up to two pixels wider."""
     rng = np.random.default_rng(seed)
     zoom = 1.5 if ink.from_cheque else 1.0
     pixels = cv2.resize(np.pad(ink.pixels, 8), None, fx=zoom, fy=zoom)
     pixels = cv2.dilate(pixels, np.ones((rng.integers(1, 4),) * 2, np.uint8))
-    page, _ = draw_cheque(~pixels, int(rng.integers(DESIGNS)), seed)
-    return find_signatures(page).signatures[0].ink
+    design = int(rng.integers(DESIGNS))
+    _, box = draw_cheque(~pixels, design, seed)
+    pixels = warp(pixels, zoom * ink.pixels.shape[1] / (box.x1 - box.x0), rng)
+    return found_on(draw_cheque(~pixels, design, seed)[0])
 
 
 def copies_caught(history, count, seed):
+    """(copies, `WARPS`)"""
     originals = np.linspace(0, len(history.inks) - 1, count).astype(int).tolist()
-    return [history.original_of(counterfeit(history.inks[row], seed + row)) == row for row in originals]
+    return [
+        [history.original_of(counterfeit(history.inks[row], seed + row, warp)) == row for warp in WARPS]
+        for row in originals
+    ]
 
 
 def share(flags):
-    return f"{np.mean(flags):.1%} of {len(flags)}" if flags else "-"
+    return f"{np.mean(flags):.1%}" if len(flags) else "-"
 
 
 def measure(folder, most_writers):
@@ -107,15 +140,14 @@ def measure(folder, most_writers):
 
 def report(name, honest, made, composed):
     pairs = [pair for overlaps in honest for pair in overlaps]
-    false = sum(pair.agreement >= LEAST_AGREEMENT and pair.cover >= LEAST_COVER for pair in pairs)
-    nearest = max((pair.agreement for pair in pairs), default=0)
-    looked_at = np.mean([bool(overlaps) for overlaps in honest])
-    cells = (name, share(made), share(composed), f"{false} of {len(honest)}", f"{nearest:.2f}")
-    print("|", " | ".join(cells), f"| {looked_at:.1%} |", flush=True)
+    false = sum(any(pair.is_same_writing for pair in overlaps) for overlaps in honest)
+    nearest = max((pair.excess for pair in pairs), default=-1)
+    cells = (name, len(made), *map(share, np.transpose(made)), share(composed), f"{false} of {len(honest):,}")
+    print("|", " | ".join(map(str, cells)), f"| {nearest:.2f} | {len(pairs) / len(honest):.2f} |", flush=True)
 
 
 def measure_crowd(count, samples=100):
-    """The last `samples` takes are the honest ones, and each meets all before it."""
+    """The last `samples` takes are the honest ones, and each meets all the others."""
     history = History(sample_inks(3, count))
     honest = list(history.honest_overlaps(count - samples))
     report(f"one synthetic writer, {count} takes", honest, copies_caught(history, samples, 0), [])
@@ -137,8 +169,8 @@ def main():
     parser.add_argument("--writers", type=int, help="use only each set's first N writers")
     parser.add_argument("--crowd", type=int, help="at least 200")
     options = parser.parse_args()
-    print("| Set | Copies caught | Composed copies caught | False copies | Highest honest agreement", end=" ")
-    print("| Honest with a candidate |\n|---|---|---|---|---|---|")
+    print("| Set | Copies | Caught | Stretched | Sheared | Waved | Composed | False copies", end=" ")
+    print("| Highest honest excess | Candidates an honest one |\n" + "|---" * 10 + "|")
     for folder in options.sets:
         measure(folder.resolve(), options.writers)
     if options.crowd:

@@ -20,7 +20,8 @@ POSE = 6
 
 _VOTERS, _MOST_VOTES = 42, 6  # their product fits a byte
 _REACH_ACROSS, _REACH_ASKEW = 3.5, 5.0  # pixels and directions, within which a point draws votes
-_MOST_DISTORTION = 0.025  # more would let one writing bend into another
+_MOST_DISTORTION = 0.12  # a stretch or a shear of twice this
+_SWEEPS = 3
 _NO_PARTNER = 99.0  # pixels
 # Unit vectors across a stroke, for half steps of direction around the whole circle.
 _ANGLES = np.arange(4 * DIRECTIONS) * np.pi / (2 * DIRECTIONS)
@@ -108,6 +109,7 @@ def vote(
 def measure(
     moving: Lines,
     poses: Reals,
+    bends: Reals,
     fixed: Lines,
     partners: NDArray[np.int16],
     slack: float,
@@ -115,7 +117,7 @@ def measure(
     gaps: Reals,
     terms: Reals,
 ) -> None:
-    """Each posed point's distance from its partner's stroke, and its row of the next least-squares fit.
+    """Each posed and bent point's distance from its partner's stroke, and its row of the next fit.
 
     A stroke is taken to run on for `slack` pixels from a point. Gaps over `reach` pixels weigh little.
     """
@@ -126,6 +128,7 @@ def measure(
             x, y = moving[item, 0, index] / UNITS, moving[item, 1, index] / UNITS
             u = (pose[COS] + pose[STRETCH]) * x + (pose[SHEAR] - pose[SIN]) * y + pose[LEFT]
             v = (pose[SHEAR] + pose[SIN]) * x + (pose[COS] - pose[STRETCH]) * y + pose[TOP]
+            u, v = u + bends[item, 0, index], v + bends[item, 1, index]
             direction = (moving[item, 2, index] + turn) % DIRECTIONS
             column = min(max(int(u / CELL + COLUMNS / 2), 0), COLUMNS - 1)
             row = min(max(int(v / CELL + ROWS / 2), 0), ROWS - 1)
@@ -150,7 +153,7 @@ def improve(terms: Reals, poses: Reals) -> None:
     """Move each pose towards its least-squares fit, a parameter at a time, so as to bound distortion."""
     for item in range(len(poses)):
         gaps = terms[item, POSE]
-        for sweep in range(3 * POSE):
+        for sweep in range(_SWEEPS * POSE):
             parameter = sweep % POSE
             slopes = terms[item, parameter]
             pull, stiffness = np.float32(0), np.float32(1)
@@ -164,3 +167,28 @@ def improve(terms: Reals, poses: Reals) -> None:
             poses[item, parameter] = value
             for index in range(len(gaps)):
                 gaps[index] -= step * slopes[index]
+
+
+@kernel
+def bend(terms: Reals, bumps: Reals, stiffness: float, heights: Reals, bends: Reals) -> None:
+    """Move the `heights` (n, 2, k) of the `bumps` (n, k, points) towards their fit, and `bends` with them.
+
+    Each height is held back as if by so many points as `stiffness`.
+    """
+    for item in range(len(terms)):
+        gaps = terms[item, POSE]
+        for sweep in range(_SWEEPS * 2):
+            axis = sweep % 2
+            across, moved = terms[item, LEFT + axis], bends[item, axis]
+            for bump in range(bumps.shape[1]):
+                shape = bumps[item, bump]
+                pull, hold = np.float32(-stiffness * heights[item, axis, bump]), np.float32(stiffness)
+                for index in range(len(gaps)):
+                    slope = shape[index] * across[index]
+                    pull += slope * gaps[index]
+                    hold += slope * slope
+                step = pull / hold
+                heights[item, axis, bump] += step
+                for index in range(len(gaps)):
+                    moved[index] += step * shape[index]
+                    gaps[index] -= step * shape[index] * across[index]
