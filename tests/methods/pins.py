@@ -1,6 +1,7 @@
 """What each method gives for fixed ink. `python -m methods.pins`, run in `tests`, pins a new version."""
 
 import json
+from collections import defaultdict
 from functools import cache
 from itertools import chain, groupby, islice
 from pathlib import Path
@@ -12,9 +13,6 @@ from helpers import format_1, opened
 from paraph.methods.calibration import calibrate, make_specimen, standardise, trial
 from paraph.methods.registry import DEFAULT_METHOD, METHODS, make_method
 from paraph.store.tables import BASES, FEATURES, REFERENCES, SIGNATURES
-from paraph.store.versions import version
-from paraph.workspace.basis import load_basis
-from paraph.workspace.features import stored_features
 
 FILE = Path(__file__).with_name("pins.json")
 
@@ -31,14 +29,15 @@ def stored():
         rows.sort(key=lambda row: (row.key, row.content))
         inks = _by_key(rows, store.inks(rows))
         rescanned = [row for row in store.current(FEATURES) if row.variant == 1]
-        views = stored_features(
-            store,
-            load_basis(store, version(store.snapshot), ("calibration",)),
-            [(r.key, r.content) for r in rescanned],
-            True,
-        )
+        rows = sorted(store.current(FEATURES), key=lambda row: row.variant)
+        views = defaultdict(dict)
+        for row, view in zip(rows, store.records(rows), strict=True):
+            views[row.content][row.variant] = view
+        # Format 1 has no halves, so the views of other references stand in for them.
+        whole = [list(views[row.content].values()) for row in rescanned]
+        specimens = [own + whole[index - 5][:2] for index, own in enumerate(whole)]
         (vocabulary,) = store.records([part for part in store.current(BASES) if part.part == "vocabulary"])
-        return inks, vocabulary, _by_key(rescanned, [views[row.content] for row in rescanned])
+        return inks, vocabulary, _by_key(rescanned, specimens)
 
 
 def _by_key(rows, values):
@@ -60,7 +59,7 @@ def outputs(method):
     is_default = method.name == DEFAULT_METHOD
     vocabulary = vocabulary if is_default else method.learn(list(chain(*inks)))
     specimens = [[make_specimen(method, vocabulary, ink) for ink in own] for own in inks]
-    views = list(chain(*chain(*specimens)))
+    views = [view for specimen in chain(*specimens) for view in method.genuine(specimen)]
     features = [number for name in sorted(views[0]) for number in _summary([view[name] for view in views])]
     return features, _scores(method, frozen if is_default else specimens)
 

@@ -166,6 +166,15 @@ def test_a_second_signature_opens_no_way_past_a_mandate(page, scan):
     assert [row["verdict"] for row in found.values()] == ["outside-mandate"] * 4
 
 
+def test_a_second_try_at_a_signature_lowers_both_scores_and_a_stranger_does_not(workspace, page, cluster):
+    def score(*takes):
+        return paraph.verify(workspace, page("tries", *takes)["path"], writer="writer-03").score
+
+    first, second = score((3, 20)), score((3, 21))
+    assert score((3, 20), (9, 0)) == first
+    assert score((3, 20), (3, 21)) == pytest.approx(max(first, second) - 0.45, abs=0.01)
+
+
 def test_a_second_signature_opens_no_way_past_the_copy_check(workspace, page, scan, cluster, tmp_path):
     own = {"writer": "writer-03"}
     takes = [signature(tmp_path, 3, take) for take in range(20, 26)]

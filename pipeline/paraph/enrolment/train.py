@@ -163,7 +163,9 @@ def _train_writer(
     kept = [
         views for reference, views in zip(used, specimens, strict=True) if reference.content not in left_out
     ]
-    mean = np.mean([method.outline(basis.cohort, view) for views in kept for view in views], axis=0)
+    mean = np.mean(
+        [method.outline(basis.cohort, view) for views in kept for view in method.genuine(views)], axis=0
+    )
     outline = (mean / (np.linalg.norm(mean) or 1)).astype(np.float16).tobytes()
     row = replace(row, strays=left_out, references=len(kept), outline=outline)
     return row, method.train(basis.cohort, kept, cohort_index)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from paraph.finding.signature import Ink
 from paraph.types import Arrays, Floats
 
-#: One reference's features: first as it was written, then once for each simulated rescan of it.
+#: One reference's features: as it was written, then of each simulated rescan, then of any halves.
 Specimen = Sequence[Arrays]
 
 
@@ -46,11 +46,17 @@ class Method(ABC):
     least_writers: ClassVar[int] = 16
     #: How many simulated rescans of each reference a `Specimen` holds.
     rescans: ClassVar[int] = 0
+    #: A `Specimen` ends with the left and the right half of the reference, which must not pass.
+    halves: ClassVar[bool] = False
     #: Genuine signatures' raw scores are about standard normal, for any number of references. Calibration
     #: then starts from that, which matters where writers have too few references to hold any out.
     standardised: ClassVar[bool] = False
     #: A raw score above this passes, whatever the budget, and raw scores are reported as they are.
     fixed_threshold: ClassVar[float | None] = None
+
+    def genuine(self, specimen: Specimen) -> Specimen:
+        """The views that a genuine signature may be like: as it was written, and its rescans."""
+        return specimen[: 1 + self.rescans]
 
     def recipe(self) -> dict[str, Any]:
         """The parameters that `learn` and `extract` read. Methods with equal recipes share features."""

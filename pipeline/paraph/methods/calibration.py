@@ -12,6 +12,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
+from paraph.features.halves import halves
 from paraph.finding.rescan import rescan
 from paraph.finding.signature import Ink
 from paraph.methods.base import Method, Specimen
@@ -19,6 +20,10 @@ from paraph.types import Arrays, Floats
 
 #: Each factor of e in signatories costs this many deviations, which cut strangers' passes by that factor.
 _RIVALRY = 0.4
+#: Each factor of e in imitations on one item costs this many, which cut imitations' passes by that factor.
+_FURTHER_TRIES = 0.65
+#: A signature that scores above this is a try at the writer's. Most imitations do, and few strangers.
+_TRY = -5.5
 #: How far later signatures lie above held-out references on a standardised scale, as a row of `calibrate`.
 #: A trial with many references is made with fewer, while few references of one sitting are unusually alike.
 _LATER = np.array([0.34, -0.44])
@@ -32,8 +37,9 @@ _MAD_TO_DEVIATION = 1.4826
 
 
 def make_specimen(method: Method, vocabulary: Arrays, ink: Ink) -> list[Arrays]:
-    """A reference's features, then those of its simulated rescans."""
+    """A reference's features, then those of its simulated rescans, then those of any halves."""
     views = [ink, *(rescan(ink, variant) for variant in range(method.rescans))]
+    views += halves(ink) if method.halves else ()
     return [method.extract(vocabulary, view) for view in views]
 
 
@@ -50,7 +56,8 @@ def trial(
     `genuine` and `rescanned`.
     """
     raw, labels, tried = [], [], set()
-    for used, held_out in _splits(specimens):
+    for used, unused in _splits(specimens):
+        held_out = list(map(method.genuine, unused))
         others = [] if len(used) in tried else [views[:2] for views in strangers]
         tried.add(len(used))
         features = [view for views in (*held_out, *others) for view in views]
@@ -163,6 +170,17 @@ def standardise(
     if "fixed_threshold" in calibration:
         return raw
     return deviations(calibration, raw, references, from_cheque) - _RIVALRY * math.log(signatories)
+
+
+def allowing_for_tries(calibration: Arrays, scores: Floats) -> Floats:
+    """The scores of one item's signatures for one writer, lowered if several of them resemble the writer's.
+
+    The best decides, so each further imitation would be another chance to pass.
+    """
+    if "fixed_threshold" in calibration:
+        return scores
+    tries = int((scores > _TRY).sum())
+    return scores - _FURTHER_TRIES * math.log(max(1, tries))
 
 
 def threshold(calibration: Arrays, budget: float) -> float:

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import product
+from itertools import groupby, product
+from operator import itemgetter
 
 from paraph.checks.budget import band_for, bands
 from paraph.checks.case import Case, Claim, ScoredSignature
@@ -17,7 +18,7 @@ from paraph.store.tables import CodeVersions, VerdictRow
 from paraph.store.versions import ModelVersion, Settings
 from paraph.workspace.basis import Basis, load_basis
 from paraph.workspace.mandates import Mandates
-from paraph.workspace.writers import Enrolled, enrolled
+from paraph.workspace.writers import Enrolled, enrolled, on_one_item
 
 
 def judge(
@@ -81,10 +82,10 @@ def _scored(
     for (name, rivals), places in groups.items():
         features = [items[position].features[index] for position, index in places]
         from_cheque = [items[position].signatures[index].from_cheque for position, index in places]
-        for place, score in zip(
-            places, models[name].scores(basis, features, from_cheque, rivals), strict=True
-        ):
-            fits[place].append((score, name))
+        scores = iter(models[name].scores(basis, features, from_cheque, rivals))
+        for position, on_item in groupby(places, itemgetter(0)):
+            for index, score in enumerate(on_one_item(basis, [next(scores) for _ in on_item])):
+                fits[position, index].append((score, name))
     for position, one in enumerate(items):
         scored = []
         for index, row in enumerate(one.signatures):

@@ -22,14 +22,14 @@ _CODE = {"finder_version": 1, "extractor_version": 1, "scorer_version": 1, "weig
 #: What the columns that it lacks hold, where that is not their default.
 CONSTANTS: dict[str, Any] = _CODE | {"confidence": 1.0}
 
-#: The default method's weights were in its code, and not in its cohort.
+#: The default method's weights were in its code, and not in its cohort. It had no opinion on halves.
 _FUSED_WEIGHTS = (
-    (0.28, -0.257, 1.17, 0.9, -0.06, 2.17, -2.3),
-    (0.565, 0.145, 1.0, 0.66, 0.39, 0.0, 0.0),
-    (6.4, 3.0, 0.1, 4.0, -6.8, -17.0, 0.0),
-    (9.0, 4.0, 0.9, 0.0, -8.4, -17.0, 0.7),
-    (*[-math.inf] * 5, 2.17, -3.1),
-    (*[math.inf] * 5, 2.4, -1.7),
+    (0.28, -0.257, 1.17, 0.9, -0.06, 2.17, -2.3, 0.0),
+    (0.565, 0.145, 1.0, 0.66, 0.39, 0.0, 0.0, 0.0),
+    (6.4, 3.0, 0.1, 4.0, -6.8, -17.0, 0.0, 0.0),
+    (9.0, 4.0, 0.9, 0.0, -8.4, -17.0, 0.7, 0.0),
+    (*[-math.inf] * 5, 2.17, -3.1, 0.0),
+    (*[math.inf] * 5, 2.4, -1.7, 0.0),
 )
 
 

@@ -153,7 +153,7 @@ class FeatureRow(Row):
     """Its arrays are one signature's features. Keyed as the ink is, and tagged with their recipe."""
 
     content: str
-    #: 0 is the ink as written; references also have simulated rescans.
+    #: 0 is the ink as written; references also have simulated rescans, and halves.
     variant: int = 0
     item: str = ""
     day: datetime.date | None = None

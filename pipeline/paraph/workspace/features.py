@@ -23,7 +23,7 @@ def features_of(
     rescanned: bool = False,
     inks_of: InkSource | None = None,
 ) -> tuple[list[list[Arrays]], list[Segment]]:
-    """Each ink's features, followed by its rescans' if asked, and the segments of any that were new."""
+    """Each ink's features or, if `rescanned`, its whole `Specimen`; and the segments of any new ones."""
     views = stored_features(store, basis, {(row.key, row.content) for row in rows}, rescanned)
     missing = [row for row in rows if row.content not in views]
     for start in range(0, len(missing), _INKS_AT_ONCE):
@@ -40,7 +40,7 @@ def stored_features(
     store: Store, basis: Basis, inks: Collection[tuple[int, str]], rescanned: bool = False
 ) -> dict[str, list[Arrays]]:
     """For those that are stored of the inks with these keys and contents, by content."""
-    variants = range(1 + basis.method.rescans if rescanned else 1)
+    variants = range(1 + basis.method.rescans + 2 * basis.method.halves if rescanned else 1)
     columns = ["key", "content", "variant", "segment", "position"]
     rows = store.read(FEATURES, {key for key, _ in inks}, tag=basis.recipe, columns=columns)
     addresses = {

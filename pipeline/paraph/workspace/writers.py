@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from paraph.methods.calibration import standardise
+from paraph.methods.calibration import allowing_for_tries, standardise
 from paraph.store.columns import to_rows
 from paraph.store.keys import Where, writer_key
 from paraph.store.rows import latest
 from paraph.store.store import Store
 from paraph.store.tables import MODELS, REFERENCES, USED, Model, Reference
 from paraph.store.versions import ModelVersion
-from paraph.types import Arrays
+from paraph.types import Arrays, Floats
 from paraph.workspace.basis import Basis
 
 _DECIMALS = 4
@@ -31,7 +31,16 @@ class Enrolled:
         """As reports show them."""
         raw = basis.method.score(basis.cohort, self.model, features)
         scores = standardise(basis.calibration, raw, self.row.references, np.array(from_cheque), signatories)
-        return [round(float(score), _DECIMALS) for score in scores]
+        return _rounded(scores)
+
+
+def on_one_item(basis: Basis, scores: list[float]) -> list[float]:
+    """What these scores for one writer become when their signatures are all on one item."""
+    return scores if len(scores) < 2 else _rounded(allowing_for_tries(basis.calibration, np.array(scores)))
+
+
+def _rounded(scores: Floats) -> list[float]:
+    return [round(float(score), _DECIMALS) for score in scores]
 
 
 def model_rows(store: Store, version: ModelVersion, where: Where) -> list[Model]:

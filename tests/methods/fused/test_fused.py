@@ -140,6 +140,21 @@ def test_half_a_signature_does_not_pass(bank):
     assert bank.passed(sample_inks(NEWCOMERS[0], 5), halves, on_cheques(halves)) == [0, 0]
 
 
+def test_half_of_a_plain_signature_is_not_taken_for_the_whole(bank, shared_data):
+    """These scribbles vary so much that, free of size, their halves look like them."""
+    folder = shared_data / "utsig"
+    with (folder / "references.csv").open() as file:
+        paths = [row["path"] for row in csv.DictReader(file)][:100]
+    scans = [np.array(Image.open(folder / path).convert("L")) for path in paths]
+    shares = []
+    for own in (scans[start : start + 10] for start in range(0, 100, 10)):
+        parts = [part for pixels in own[6:] for part in np.array_split(pixels, 2, axis=1)]
+        references, wholes, halves = ([ink_of(p.copy()) for p in some] for some in (own[:6], own[6:], parts))
+        shares.append(bank.passed(references, on_cheques(wholes), on_cheques(halves)))
+    genuine, halved = np.mean(shares, axis=0)
+    assert genuine > 0.7 and halved < 0.05
+
+
 def test_a_lone_writer_in_an_unfamiliar_script_does_not_match_everyone(bank, shared_data):
     folder = shared_data / "hindi"
     with (folder / "references.csv").open() as file:

@@ -22,7 +22,7 @@ from paraph.features.fused.extract import (
 )
 from paraph.finding.signature import Ink
 from paraph.methods.base import FeatureArray, Method, Specimen
-from paraph.methods.fused import patch_models
+from paraph.methods.fused import patch_models, wholeness
 from paraph.methods.fused.linear_svm import Machine, Vectors, fold_of, leading_axes
 from paraph.methods.fused.weights import WEIGHTS, WEIGHTS_VERSION, Opinions, fuse
 from paraph.methods.parameters import check_number
@@ -43,6 +43,7 @@ class Fused(Method):
     name: ClassVar[str] = "fused"
     weights_version: ClassVar[int] = WEIGHTS_VERSION
     rescans: ClassVar[int] = 3
+    halves: ClassVar[bool] = True
     standardised: ClassVar[bool] = True
 
     #: The match of each patch to the writer's prototypes.
@@ -96,13 +97,15 @@ class Fused(Method):
 
     def gather(self, writers: Sequence[Sequence[Specimen]]) -> Arrays:
         words = learn_words([view for specimens in writers for views in specimens for view in views[:2]])
-        shapes = [_shapes(words, specimens) for specimens in writers]
+        shapes = [_shapes(words, list(map(self.genuine, specimens))) for specimens in writers]
         cohort = {"words": words, "weights": WEIGHTS} | self._shape_machine.gather(shapes)
         cohort |= _PEN_MACHINE.gather([_pens(specimens) for specimens in writers])
         embedded = self._shape_machine.embed(cohort, np.concatenate([own[::3] for own in shapes]), fold=0)
         return cohort | {"outline_axes": leading_axes(embedded, _OUTLINE_LENGTH)[0]}
 
     def train(self, cohort: Arrays, specimens: Sequence[Specimen], cohort_index: int | None) -> Arrays:
+        wholes, *_, lefts, rights = zip(*specimens, strict=True)
+        specimens = list(map(self.genuine, specimens))
         patches = [view["patches"] for views in specimens for view in views]
         some = specimens[:_STEADINESS_REFERENCES]
         steadiness = patch_models.steadiness(*([views[i]["patches"] for views in some] for i in (0, 1)))
@@ -111,6 +114,7 @@ class Fused(Method):
             **patch_models.train_hmm(patches),
             **self._shape_machine.train(cohort, _shapes(cohort["words"], specimens), cohort_index),
             **_PEN_MACHINE.train(cohort, _pens(specimens), cohort_index),
+            **wholeness.train(cohort["words"], wholes, lefts, rights),
             "zooms": _zooms(specimens),
             "facts": np.array(
                 [fold_of(cohort_index), len(specimens), steadiness, patch_models.novelty(patches)]
@@ -118,7 +122,9 @@ class Fused(Method):
         }
 
     def score(self, cohort: Arrays, model: Arrays, features: Sequence[Arrays]) -> Floats:
-        multipliers = Opinions(self.patches, self.hmm, self.shape, self.pen, self.patches, self.patches, 1)
+        multipliers = Opinions(
+            self.patches, self.hmm, self.shape, self.pen, self.patches, self.patches, 1, self.patches
+        )
         references = int(model["facts"][1])
         batches = (features[start : start + _AT_ONCE] for start in range(0, len(features), _AT_ONCE))
         opinions = (self.opinions(cohort, model, batch) for batch in batches)
@@ -128,18 +134,19 @@ class Fused(Method):
     def opinions(self, cohort: Arrays, model: Arrays, features: Sequence[Arrays]) -> Opinions:
         fold, _, steadiness, novelty = model["facts"]
         patches, gauges = (np.array([one[name] for one in features]) for name in ("patches", "gauges"))
-        shapes, pens = list(shapes_of(cohort["words"], features)[:, None]), [one["pen"] for one in features]
+        shapes, pens = shapes_of(cohort["words"], features), [one["pen"] for one in features]
         scanned_alike = abs(gauges[:, ZOOM] - model["zooms"][gauges[:, SHADED].astype(int)]) < _MOST_ZOOM
         # References cut from cheques have lost the detail that a crop's fine line would be held to.
         as_detailed = [len(model["pen"]) > 0 or not len(pen) for pen in pens]
         return Opinions(
             patches=patch_models.likeness(model["prototypes"], patches),
             hmm=patch_models.log_likelihood(model["jumps"], model["emissions"], patches),
-            shape=self._shape_machine.decide(cohort, model["shape"], shapes, int(fold)),
+            shape=self._shape_machine.decide(cohort, model["shape"], list(shapes[:, None]), int(fold)),
             pen=np.where(scanned_alike, _PEN_MACHINE.decide(cohort, model["pen"], pens, int(fold)), math.nan),
             steadiness=steadiness,
             novelty=novelty,
             boldness=np.where(as_detailed, gauges[:, BOLDNESS], math.nan),
+            half=wholeness.lead_of_half(model, patches, shapes),
         )
 
     def outline(self, cohort: Arrays, features: Arrays) -> Floats:

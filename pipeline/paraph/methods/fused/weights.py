@@ -23,10 +23,14 @@ class Opinions(NamedTuple):
     novelty: Floats | float
     #: Of the signature: a bold pen fills loops and joins strokes, which is not the writer's doing.
     boldness: Floats | float
+    #: How much more it is like half of a reference than like a whole one. Only a clear lead counts.
+    half: Floats | float
 
 
 _UNBOUNDED = 1e9  # stored arrays are finite
-WEIGHTS_VERSION = 1
+#: Being like a half lowers no score past this. A stranger's signature is like one by mere chance.
+_FLOOR_FOR_HALF = -6.0
+WEIGHTS_VERSION = 2
 #: A row for each of the `Opinions`. A cohort keeps the table that it was gathered with.
 WEIGHTS = np.array(
     [
@@ -40,6 +44,7 @@ WEIGHTS = np.array(
         [-0.06, 0.39, -6.8, -8.4, -_UNBOUNDED, _UNBOUNDED],  # steadiness
         [2.17, 0.0, -17.0, -17.0, 2.17, 2.4],  # novelty
         [-2.3, 0.0, 0.0, 0.7, -3.1, -1.7],  # boldness
+        [0.05, 0.0, -30.0, -30.0, 0.05, 0.3],  # half
     ]
 )
 
@@ -52,7 +57,9 @@ def fuse(weights: Floats, opinions: Opinions, references: int, multipliers: Opin
     has_pen = ~np.isnan(opinions.pen) & bool(multipliers.pen)
     trust = np.array([_trust(references), multipliers]).prod(axis=0)
     factors = np.where(has_pen[:, None], with_pen, without_pen) * trust
-    return np.asarray(np.nansum(surprises * factors, axis=1))
+    terms = np.nan_to_num(surprises * factors)
+    as_whole, for_half = terms[:, :-1].sum(axis=1), terms[:, -1]
+    return np.asarray(np.maximum(as_whole + for_half, np.minimum(as_whole, _FLOOR_FOR_HALF)))
 
 
 def _trust(references: int) -> Opinions:
@@ -65,4 +72,5 @@ def _trust(references: int) -> Opinions:
         steadiness=(references - 1) / (references + 2),
         novelty=0.4 + 0.85 / math.sqrt(references),
         boldness=1,
+        half=1,
     )
