@@ -6,7 +6,12 @@ from pathlib import Path
 
 import paraph
 from helpers import LENIENT, copy_of, format_1, manifest, opened, results, signature
+from paraph.scanning.judge import judge
+from paraph.scanning.score import load_questioned
+from paraph.store.columns import to_rows, with_columns
+from paraph.store.scratch import Job
 from paraph.store.tables import VERDICTS
+from paraph.store.versions import version
 
 
 def named(report):
@@ -64,6 +69,18 @@ def test_nothing_that_comes_back_passes_twice(workspace, references, tmp_path, c
     assert named(paraph.rescore(workspace, **rescore)) == first | expected | {"e": ("copied", "e")}
     paraph.remove(workspace, before=datetime.date(2025, 2, 1), dry_run=False, client=client)
     assert named(paraph.rescore(workspace, **rescore)).items() >= expected.items()
+
+
+def test_only_a_new_version_of_the_search_searches_the_same_ink_again(scanned, monkeypatch):
+    store, asked = opened(scanned), []
+    models, stored = version(store.snapshot), store.read(VERDICTS)
+    items, _ = load_questioned(store, models, to_rows(Job, with_columns(Job, stored)))
+    monkeypatch.setattr("paraph.workspace.copy_search.candidates", lambda *_: asked.append(1) or [])
+    judge(store, models, {"0": 3}, items)
+    assert not asked
+    monkeypatch.setattr("paraph.workspace.copy_search.SEARCH_VERSION", 99)
+    judge(store, models, {"0": 3}, items)
+    assert len(asked) == stored["verdict"].to_pylist().count("match")
 
 
 def test_a_cheque_that_the_first_release_stored_is_known_again(tmp_path):

@@ -48,6 +48,7 @@ def test_removing_a_writer_erases_every_trace_for_good(workspace, archive, clien
     again = paraph.scan(workspace, archive, client=client)
     assert (again.earlier, results(again)) == (40, {})
     assert len(set(stored(workspace, "signatures", "content")) - {""}) == 30
+    assert not any("writer-02" in source for source in stored(workspace, "signatures", "source"))
     assert {row["writer"] for row in results(paraph.rescore(workspace, client=client)).values()} == {
         "writer-01",
         "writer-03",

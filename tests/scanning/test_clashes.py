@@ -11,6 +11,7 @@ import paraph
 from helpers import LENIENT, copy_of, manifest, results, signature, verdicts
 from paraph.archive.accounts import AccountRule
 from paraph.archive.items import Item
+from paraph.checks.case import Judgement
 from paraph.scanning.clashes import is_same_item
 from paraph.store.tables import ItemRow, VerdictRow
 
@@ -29,6 +30,7 @@ ELSEWHERE, OVERWRITTEN = {"source": "tuesday/1.tif"}, {"file_version": "v2"}
         (FULL, ELSEWHERE | {"serial": "8"}, "other", "monday.csv", False),
         (FULL, ELSEWHERE | {"amount": Decimal(99000)}, "same", "tuesday.csv", False),
         (FULL, ELSEWHERE | {"date": datetime.date(2025, 3, 4)}, "other", "monday.csv", False),
+        (FULL, ELSEWHERE | {"date": datetime.date(2025, 3, 4)}, "same", "tuesday.csv", False),
         (FULL, {"page": 5, "serial": "8"}, "same", "tuesday.csv", False),
         (BARE, ELSEWHERE, "same", "moved.csv", True),
         (BARE, ELSEWHERE, "other", "monday.csv", True),
@@ -43,6 +45,13 @@ def test_a_correction_a_move_and_a_rescan_are_the_same_item(stored, change, imag
     row = ItemRow(item=stored._replace(**change), archive=archive, claim=int("writer" in change))
     assert is_same_item(row, verdict, AccountRule(), image) == expected
     assert is_same_item(row, replace(verdict, erased=True), AccountRule(), image) == (image == "same")
+
+
+def test_only_a_referred_cheque_can_be_rescanned_in_another_archive():
+    row = ItemRow(item=FULL._replace(**ELSEWHERE), archive="tuesday.csv")
+    for verdict in ("match", "poor-image"):
+        stored = VerdictRow(item=FULL, archive="monday.csv", judgement=Judgement(verdict))
+        assert is_same_item(row, stored, AccountRule(), "other") == (verdict != "match")
 
 
 def test_two_days_that_number_their_items_alike_are_both_kept(workspace, tmp_path, client):

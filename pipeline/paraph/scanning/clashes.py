@@ -21,6 +21,7 @@ from paraph.store.segments import Segment
 from paraph.store.store import Store
 from paraph.store.tables import ItemRow, VerdictRow
 from paraph.store.versions import Settings
+from paraph.verdicts import Verdict
 from paraph.workspace.items import claim_digest
 
 
@@ -51,13 +52,13 @@ def is_same_item(row: ItemRow, stored: VerdictRow, rule: AccountRule, image: str
     is_untouched = bool(new.file_version) and new.file_version == old.file_version
     if is_same_place and (is_untouched or is_same_image or stored.retry):
         return True
-    if ours.contradict(theirs, "serial", "amount"):
+    if ours.contradict(theirs, "serial", "amount", "date"):
         return False
-    if is_same_image:
-        return True
-    if row.claim != stored.claim or ours.contradict(theirs, "date"):
-        return False
-    return ours.are_of_same_cheque(theirs) or is_same_place or row.archive == stored.archive
+    if is_same_image or row.claim != stored.claim:
+        return is_same_image
+    # A cheque that passed needs no better image, so another archive's is a second presentation.
+    is_rescan = ours.are_of_same_cheque(theirs) and stored.judgement.verdict != Verdict.MATCH
+    return is_rescan or is_same_place or row.archive == stored.archive
 
 
 def rename(session: Session, listed: list[Segment], clashes: list[Segment]) -> list[Segment]:

@@ -1,7 +1,9 @@
 """The costly stage: from images in the archive to ink and features in the store."""
 
 import datetime
+from dataclasses import replace
 
+from paraph.archive.items import Item
 from paraph.examination import Examination
 from paraph.finding.signature import FINDER_VERSION
 from paraph.runtime.decoder import examine_items
@@ -79,10 +81,12 @@ def _extract(store: Store, batch: Segment, version: ModelVersion, scan: str, ref
             second_pages.append(SecondPage(key=item_key(job.item_id), fingerprint=job.fingerprint))
         if seen.problem == Verdict.UNREADABLE and finder_of(job) is not None:
             continue  # an older finder's ink is better than none
+        listed = job
         if _is_erased(job, seen):
+            listed = replace(job, item=Item(job.item_id, ""))  # its account and amount stay erased too
             seen = Examination(problem=ERASED, retry=seen.retry)
         first = first_seen.get((job.item_id, seen.image), job.scan or scan)
-        own = signature_rows(job, seen, first, rule, store.snapshot.number)
+        own = signature_rows(listed, seen, first, rule, store.snapshot.number)
         rows += own
         inks += [ink_arrays(one.ink) for one in seen.signatures] or [{}]
         if not seen.problem:
