@@ -4,13 +4,10 @@ import cv2
 
 from paraph.finding.signature import Ink
 
-#: A little over half, since a larger part is the harder to tell from the whole.
-_SHARE = 0.55
-
 
 def halves(ink: Ink) -> tuple[Ink, Ink]:
-    """Its left part and its right part, each cropped as the finder would."""
-    width = max(1, round(_SHARE * ink.pixels.shape[1]))
+    """Its left half and its right half, each cropped as the finder would."""
+    width = max(1, ink.pixels.shape[1] // 2)
     return _cropped(ink, slice(None, width)), _cropped(ink, slice(-width, None))
 
 

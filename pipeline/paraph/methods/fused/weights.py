@@ -28,8 +28,8 @@ class Opinions(NamedTuple):
 
 
 _UNBOUNDED = 1e9  # stored arrays are finite
-#: Being like a half lowers no score past this. A stranger's signature is like one by mere chance.
-_FLOOR_FOR_HALF = -6.0
+#: Being like a half lowers no score past this, which fails. A stranger's is like one by mere chance.
+_FLOOR_FOR_HALF = -4.0
 WEIGHTS_VERSION = 2
 #: A row for each of the `Opinions`. A cohort keeps the table that it was gathered with.
 WEIGHTS = np.array(
@@ -44,7 +44,7 @@ WEIGHTS = np.array(
         [-0.06, 0.39, -6.8, -8.4, -_UNBOUNDED, _UNBOUNDED],  # steadiness
         [2.17, 0.0, -17.0, -17.0, 2.17, 2.4],  # novelty
         [-2.3, 0.0, 0.0, 0.7, -3.1, -1.7],  # boldness
-        [0.05, 0.0, -30.0, -30.0, 0.05, 0.3],  # half
+        [0.06, 0.0, -30.0, -30.0, 0.06, _UNBOUNDED],  # half
     ]
 )
 
