@@ -63,7 +63,7 @@ def test_nothing_that_comes_back_passes_twice(workspace, references, tmp_path, c
     }
     assert named(second) == expected
     assert "sent before" in results(second)["moved"]["detail"] and "2 of the items were" in second.warnings[0]
-    assert "This cheque was presented before" in Path(second.report, "index.html").read_text()
+    assert "This cheque was presented twice" in Path(second.report, "index.html").read_text()
 
     rescore = {"budget": LENIENT, "tables_only": True, "client": client}
     assert named(paraph.rescore(workspace, **rescore)) == first | expected | {"e": ("copied", "e")}

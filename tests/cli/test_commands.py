@@ -35,8 +35,8 @@ def test_the_demo_runs_on_loopback_alone_and_finds_every_fault(tmp_path):
     }
     assert listening == {"127.0.0.1"}
     verdicts = json.loads(demo.communicate()[0])["verdicts"]
-    assert verdicts.pop("genuine")["match"] >= 50 and verdicts.pop("imitation")["mismatch"] >= 4
-    assert verdicts["copied signature"]["copied"] >= 2
+    assert verdicts.pop("genuine")["match"] >= 48 and verdicts.pop("imitation")["mismatch"] >= 4
+    assert verdicts["copied signature"]["copied"] >= 2 and verdicts["presented twice"] == {"duplicate": 2}
     assert not any("match" in counts for counts in verdicts.values())
     assert (tmp_path / "demo/report/index.html").exists()
     assert not re.search(r'<script[^>]*src="http', (tmp_path / "performance.html").read_text())

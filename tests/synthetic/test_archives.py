@@ -79,7 +79,7 @@ def test_an_account_too_long_for_its_record_is_refused():
 def test_the_demo_shows_every_verdict_and_knows_each_item(demo):
     items = listed(demo.archive)
     truths = [demo.truth_of(item.source, item.serial) for item in items]
-    assert Counter(truths) == Counter(demo.truths.values())
+    assert Counter(truths) == Counter([*demo.truths.values(), archives.TWICE])
     assert {truth.verdict for truth in truths} == set(Verdict)
 
     references = listed(demo.references)
@@ -90,7 +90,7 @@ def test_the_demo_shows_every_verdict_and_knows_each_item(demo):
 
 def test_the_demo_images_are_what_their_truth_says(demo):
     items = listed(demo.archive)
-    inks = {archives.GENUINE: [], archives.COPY: []}
+    inks = {archives.GENUINE: [], archives.ORIGINAL: [], archives.COPY: []}
     for item, data in zip(items, fetch(items), strict=True):
         truth = demo.truth_of(item.source, item.serial)
         if truth == archives.BROKEN:
@@ -100,7 +100,8 @@ def test_the_demo_images_are_what_their_truth_says(demo):
         finding = find_signatures(decode(data).pixels)
         assert finding.problem == (truth.verdict if truth in (archives.UNSIGNED, archives.TOO_DARK) else None)
         inks.get(truth, []).extend(found.ink for found in finding.signatures)
-    originals = inks[archives.GENUINE] + [find_signatures(draw_signature(4, 0)).signatures[0].ink]
+    reference = find_signatures(draw_signature(4, 0)).signatures[0].ink
+    originals = [*inks[archives.GENUINE], *inks[archives.ORIGINAL], reference]
     assert [sum(same_writing(copy, ink) for ink in originals) for copy in inks[archives.COPY]] == [1, 1, 1]
 
 

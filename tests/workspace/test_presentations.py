@@ -72,11 +72,14 @@ def test_what_follows_a_stored_cheque(page, expected):
     assert page.item == "first" or finding(FIRST, page) == {}
 
 
-def test_arrival_decides_and_only_within_one_listing_the_date():
+def test_arrival_decides_and_a_doubtful_pair_in_one_listing_is_referred():
     true, backdated = row("true", 1, day=9), row("backdated", 2, "b", day=1)
     assert (finding(true, backdated), finding(backdated, true)) == ({}, {"duplicate": "true"})
-    again = row("again", 1, "b", day=10)
+    again, other = row("again", 1, day=10), row("other", 1, "b", day=12)
     assert (finding(true, again), finding(again, true)) == ({}, {"duplicate": "true"})
+    assert (finding(true, other), finding(other, true)) == ({"duplicate": "other"}, {"duplicate": "true"})
+    notice = row("notice", 1, "r", day=11, returned=True, offset=0)
+    assert finding(true, notice, other) == finding(other, true, notice) == {}
     raised = row("raised", 1, amount=Decimal(99000))
     assert (finding(true, raised), finding(raised, true)) == ({"copied": "raised"}, {"copied": "true"})
 

@@ -76,7 +76,7 @@ class Case:
     model_version: int
     band: Band
     copy: Copy | None = None
-    #: The first presentation of the same cheque that was not returned.
+    #: The first other presentation of the same cheque that was not returned.
     duplicate_of: str | None = None
     #: The earlier item with the same image and fields, in whose place this one is judged.
     resend_of: str | None = None

@@ -4,7 +4,7 @@ import csv
 import datetime
 import io
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import cv2
@@ -23,6 +23,8 @@ _REFERENCES = 6  # of each writer
 # Two writers share an account, and the second may sign only up to a limit.
 _HOLDER, _DEPUTY, _DEPUTY_LIMIT = 7, 8, Decimal(2000)
 _STRANGER = 9
+#: Writers and takes. Two are lifted from earlier cheques, and one from a reference.
+_LIFTED = (2, 10), (6, 11), (4, 0)
 _FIRST_SERIAL, _FIRST_DAY, _CHEQUES_A_DAY = 1001, datetime.date(2025, 3, 3), 8
 
 
@@ -38,6 +40,9 @@ GENUINE = Truth("genuine", Verdict.MATCH)
 IMITATION = Truth("imitation", Verdict.MISMATCH)
 OTHER_WRITER = Truth("another's signature", Verdict.MISMATCH)
 COPY = Truth("copied signature", Verdict.COPIED)
+#: It comes in the same scan as its copy, so nothing tells which of the two is true.
+ORIGINAL = Truth("original of a copy", Verdict.COPIED)
+TWICE = Truth("presented twice", Verdict.DUPLICATE)
 UNSIGNED = Truth("unsigned", Verdict.UNSIGNED)
 TOO_DARK = Truth("scan too dark", Verdict.POOR_IMAGE)
 BROKEN = Truth("broken file", Verdict.UNREADABLE)
@@ -51,7 +56,7 @@ class DemoArchive:
     references: Place
     #: A folder with a sub-folder of TIFF files for each writer, and a cash letter.
     archive: Place
-    #: By serial number, which no two of its cheques share.
+    #: By serial number, which only the two presentations of one cheque share.
     truths: dict[str, Truth]
 
     def truth_of(self, source: str, serial: str | None) -> Truth:
@@ -103,6 +108,9 @@ def write_demo(folder: Place) -> DemoArchive:
             documents.append(Document(entries, image))
         else:
             (demo.archive / writer_name(cheque.writer) / f"{entries.serial}.tif").write(image)
+        if cheque.truth == TWICE:
+            again = replace(entries, date=entries.date + datetime.timedelta(1))
+            documents.append(Document(again, _scan(cheque, again)))
     (demo.archive / "cash-letter.x937").write(cash_letter(documents, ebcdic=True))
     return demo
 
@@ -111,16 +119,18 @@ def _presented_cheques() -> Iterator[_Cheque]:
     """The cash letter's cheques, earliest first."""
     for take in range(10, 14):
         for writer in _WRITERS:
-            yield _Cheque(GENUINE, writer, draw_signature(writer, take))
+            yield _Cheque(
+                ORIGINAL if (writer, take) in _LIFTED else GENUINE, writer, draw_signature(writer, take)
+            )
     for writer in (1, 3, 5, _HOLDER):
         yield _Cheque(IMITATION, writer, draw_signature(writer, 0, forged=True))
     yield _Cheque(OTHER_WRITER, 2, draw_signature(_STRANGER, 10))
     yield _Cheque(UNSIGNED, 4, None)
     yield _Cheque(UNKNOWN_ACCOUNT, _STRANGER, draw_signature(_STRANGER, 11))
     yield _Cheque(OVER_LIMIT, _DEPUTY, draw_signature(_DEPUTY, 14))
-    # Two are lifted from earlier cheques, and one from a reference.
-    for writer, take in ((2, 10), (6, 11), (4, 0)):
+    for writer, take in _LIFTED:
         yield _Cheque(COPY, writer, draw_signature(writer, take))
+    yield _Cheque(TWICE, 1, draw_signature(1, 14))
 
 
 def _filed_cheques() -> Iterator[_Cheque]:

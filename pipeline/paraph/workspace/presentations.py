@@ -34,7 +34,7 @@ class Precedents:
     resend_of: str | None
     #: A document with the same image and other fields.
     same_image: str | None
-    #: The first presentation of the same cheque that was not returned.
+    #: The first other presentation of the same cheque that was not returned.
     duplicate_of: str | None
     #: Other images of the same cheque, on which the same writing is no copy.
     same_cheque: list[InkRow]
@@ -57,12 +57,12 @@ def precedents(
             same_image.append(row)
     first = min(again, key=lambda row: (row.scan, row.listed, in_turn(row)))
     arrival = Arrival(first, horizon if first.scan == page.scan else 0)
-    paid = [] if page.returned else _not_returned(filter(arrival.follows, same_cheque), forged)
+    rivals = [] if page.returned else _rivals(arrival, same_cheque, forged)
     return Precedents(
         arrival,
         resend_of=first.item if first.item != page.item and _is_shown_by(first, signatures) else None,
         same_image=next((row.item for row in same_image if arrival.knows(row)), None),
-        duplicate_of=paid[0].item if paid else None,
+        duplicate_of=rivals[0].item if rivals else None,
         same_cheque=same_cheque,
     )
 
@@ -107,6 +107,16 @@ def _is_shown_by(row: InkRow, signatures: Sequence[SignatureRow]) -> bool:
         one.image == row.image and (not (one.found and row.found) or one.found.iou(row.found) > 0)
         for one in signatures
     )
+
+
+def _rivals(arrival: Arrival, same_cheque: list[InkRow], forged: Container[str]) -> list[InkRow]:
+    """The other presentations that keep this one from being paid."""
+    if earlier := _not_returned(filter(arrival.follows, same_cheque), forged):
+        return earlier
+    # Of two images that came together, the one with the earlier date may well be the counterfeit.
+    later = (row for row in same_cheque if arrival.knows(row) and not arrival.follows(row))
+    standing = _not_returned([arrival.first, *later], forged)
+    return [row for row in standing if row.image != arrival.first.image] if arrival.first in standing else []
 
 
 def _not_returned(rows: Iterable[InkRow], forged: Container[str]) -> list[InkRow]:

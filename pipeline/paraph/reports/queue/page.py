@@ -18,7 +18,7 @@ _HEADLINES = {
     Verdict.UNKNOWN_WRITER: "There are no references to compare with",
     Verdict.MISMATCH: "The signature did not pass",
     Verdict.COPIED: "The same writing is on another document",
-    Verdict.DUPLICATE: "This cheque was presented before",
+    Verdict.DUPLICATE: "This cheque was presented twice",
     Verdict.OUTSIDE_MANDATE: "The account's mandate does not cover this",
     Verdict.MATCH: "The signature is like the references",
 }
