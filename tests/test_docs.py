@@ -26,7 +26,7 @@ def test_the_tutorial_and_the_analysis_of_its_demo_run(tmp_path, client, monkeyp
     line = ["bash", "-ec", prelude + code_in("first-archive.md", "sh")]
     done = subprocess.run(line, cwd=tmp_path, env=env, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
-    assert "71 were reported earlier" in done.stdout and "1 added" in done.stdout
+    assert "73 were reported earlier" in done.stdout and "1 added" in done.stdout
     assert (tmp_path / "steps.png").exists() and (tmp_path / "stricter/index.html").exists()
 
     (tmp_path / "paraph-demo").symlink_to("practice")

@@ -92,7 +92,7 @@ def write_demo(folder: Place) -> DemoArchive:
     filed, presented = list(_filed_cheques()), list(_presented_cheques())
     rng = np.random.default_rng(0)
     documents = []
-    for index, cheque in enumerate(presented + filed):
+    for index, cheque in enumerate([*presented, *filed, _Cheque(TWICE, 1, draw_signature(1, 14))]):
         amount = Decimal(int(rng.lognormal(10.3, 0.9)) % 190_000) / 100
         if cheque.truth.verdict in (Verdict.MISMATCH, Verdict.COPIED, Verdict.OUTSIDE_MANDATE):
             amount += _DEPUTY_LIMIT
@@ -106,11 +106,11 @@ def write_demo(folder: Place) -> DemoArchive:
         image = _scan(cheque, entries)
         if index < len(presented):
             documents.append(Document(entries, image))
+        elif cheque.truth == TWICE:
+            again = replace(entries, date=entries.date + datetime.timedelta(1))
+            documents += [Document(entries, image), Document(again, _scan(cheque, again))]
         else:
             (demo.archive / writer_name(cheque.writer) / f"{entries.serial}.tif").write(image)
-        if cheque.truth == TWICE:
-            again = replace(entries, date=entries.date + datetime.timedelta(1))
-            documents.append(Document(again, _scan(cheque, again)))
     (demo.archive / "cash-letter.x937").write(cash_letter(documents, ebcdic=True))
     return demo
 
@@ -130,7 +130,6 @@ def _presented_cheques() -> Iterator[_Cheque]:
     yield _Cheque(OVER_LIMIT, _DEPUTY, draw_signature(_DEPUTY, 14))
     for writer, take in _LIFTED:
         yield _Cheque(COPY, writer, draw_signature(writer, take))
-    yield _Cheque(TWICE, 1, draw_signature(1, 14))
 
 
 def _filed_cheques() -> Iterator[_Cheque]:
