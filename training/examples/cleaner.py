@@ -5,6 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from paraph.finding import cleaner, levels
+from paraph.finding.view import union
 from paraph.types import Box, Pixels
 from training.examples import Example
 from training.pages import cheques, documents, printing
@@ -37,7 +38,10 @@ def _anywhere(sheet: Sheet) -> Example:
     _obstruct(sheet, patch.box)
     # Nothing could tell a signature from the handwriting that it lies right on top of.
     is_distinct = np.count_nonzero(_written_in(sheet, patch.box)) < 0.35 * np.count_nonzero(patch.ink)
-    example = _example(sheet, patch, patch.box) if is_distinct else {}
+    # The detector may take what obstructs a signature for a part of it.
+    left, top, width, height = cv2.boundingRect(sheet.ink - unmarked)
+    obstacle = Box(left, top, left + width, top + height) if width and chance(rng, 0.3) else patch.box
+    example = _example(sheet, patch, union(patch.box, obstacle)) if is_distinct else {}
     sheet.ink = unmarked
     return example
 
@@ -49,10 +53,13 @@ def _written_in(sheet: Sheet, box: Box) -> Pixels:
 def _obstruct(sheet: Sheet, box: Box) -> None:
     """Perhaps put a stamp, an icon or small print right where a signature is."""
     rng, sheet.mirrored = sheet.rng, False
-    x, y = rng.uniform(box[:2], box[2:]) / (sheet.width, sheet.height)
+    x, y = rng.uniform(np.subtract(box[:2], 30), np.add(box[2:], 30)) / (sheet.width, sheet.height)
+    if chance(rng, 0.25):
+        aside = rng.normal(0, 50, 2) / (sheet.width, sheet.height)
+        sheet.paste(printing.stamp(rng), x + aside[0], y + aside[1], min(1, rng.uniform(0.5, 1.3)))
     if chance(rng, 0.2):
-        sheet.paste(printing.stamp(rng), x, y, rng.uniform(0.5, 1))
-    if chance(rng, 0.22):
+        sheet.ornament_beside(box)
+    if chance(rng, 0.15):
         sheet.logo(x, y, rng.uniform(22, 60))
         sheet.paragraph(x + 0.02, y, 0.07, 3, 0.5)
 
@@ -60,7 +67,7 @@ def _obstruct(sheet: Sheet, box: Box) -> None:
 def _given_box(true: Box, rng: Generator, *, alone: bool) -> Box:
     """The box as the detector might give it, or as loosely as a person might."""
     sides = np.tile(np.subtract(true[2:], true[:2]), 2)
-    outwards = rng.normal(0, 3 + 0.045 * sides) - sides * rng.uniform(0, 0.2, 4) * (rng.random(4) < 0.12)
+    outwards = rng.normal(0, 3 + 0.04 * sides) + sides * rng.uniform(-0.2, 0.2, 4) * (rng.random(4) < 0.2)
     if alone and chance(rng, 0.18):
         outwards = rng.uniform(0, 1, 4) * (15 + 0.25 * sides)
     x0, y0, x1, y1 = np.rint(np.add(true, outwards * (-1, -1, 1, 1))).astype(int).tolist()

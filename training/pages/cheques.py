@@ -17,7 +17,7 @@ from training.pages.sheet import Area, Patch, Sheet
 
 _LAYOUTS = {
     layouts.american: 38,
-    layouts.commonwealth: 28,
+    layouts.commonwealth: 32,
     layouts.continental: 14,
     layouts.iberian: 7,
     layouts.voucher: 13,
@@ -34,6 +34,8 @@ def front(rng: Generator) -> Sheet:
         layouts.code_line(sheet, rng.uniform(max(0.88, place[3] + 0.07), 0.96))
     _sign(sheet, place, is_american=layout is layouts.american)
     _decorate(sheet, place)
+    if chance(rng, 0.22):
+        sheet.ornament_beside(sheet.signatures[0].box if sheet.signatures else sheet.box(place))
     _handle(sheet, place)
     return _mounted(sheet) if chance(rng, 0.14) else sheet
 
@@ -69,16 +71,21 @@ def _sign(sheet: Sheet, place: Area, *, is_american: bool) -> None:
         if not sheet.is_free((x1 - 2 * width - gap, y1 - 0.12, x0, y1 - 0.04)):
             width = max(0.13, (x1 - x0) / 2)
         places = [(x1 - width, y0, x1, y1), (x1 - 2 * width - gap, y0, x1 - width - gap, y1)]
+    elif chance(rng, 0.06 if is_american else 0.3):  # a small place in the very corner
+        x1 = rng.uniform(0.94, 0.995) if x1 > 0.85 else x1
+        places = [(x1 - rng.uniform(0.09, 0.2), max(y0, y1 - rng.uniform(0.09, 0.2)), x1, y1)]
     style = weighted(rng, {"rule": 120 if is_american else 30, "frame": 9, "bare": 14 if is_american else 40})
     shared = len(places) == 2 and places[0][3] == places[1][3] and not is_american and chance(rng, 0.75)
     for area in [place] if shared else places:
         _print_place(sheet, area, style)
     signers = weighted(rng, {0: 18, 1: 82} if len(places) == 1 else {0: 4, 1: 12, 2: 84})
-    if len(places) == 1 and chance(rng, 0.4):  # some sign far larger than the form expects
-        places = [(x0 - rng.uniform(0, 0.07), y1 - rng.uniform(0.2, 0.34), x1, y1)]
+    if places == [place] and chance(rng, 0.45):  # some sign far larger than the form expects
+        places = [(x0 - rng.uniform(0, 0.09), y1 - rng.uniform(0.2, 0.34), x1, y1)]
     for index in rng.permutation(len(places))[:signers]:
-        _sign_clear_of_others(sheet, places[index], least=0.55 if len(places) == 1 else 0.7)
-    if not signers and chance(rng, 0.45):
+        _sign_clear_of_others(
+            sheet, places[index], least=0.7 if len(places) == 2 else pick(rng, (0.3, 0.6, 0.7))
+        )
+    if not signers and chance(rng, 0.4):
         sheet.paste(printing.smudge(rng), rng.uniform(x0, x1), rng.uniform(y0, y1), rng.uniform(0.5, 1))
     if not sheet.is_tidy and chance(rng, 0.2):  # a tint that a bitonal scanner breaks into specks
         sheet.shade((x0, rng.uniform(min(y0, y1 - 0.06), y1 - 0.06), x1, y1), rng.uniform(0.2, 0.5))
@@ -102,14 +109,17 @@ def _print_place(sheet: Sheet, area: Area, style: str) -> None:
     elif style == "frame":
         sheet.frame((x0, y0, x1, y1 + 0.02))
     align = pick(rng, (0, 0.5, 0.5, 1, 1))
-    x, size = x0 + align * (x1 - x0), rng.uniform(0.55, 1.25)
+    x, size = x0 + align * (x1 - x0), rng.uniform(0.55, 1.35)
     below = y1 + 1.1 * size * sheet.style.type_size / sheet.height
-    caption = weighted(rng, {"below": 48, "within": 14, "before": 10, "none": 28})
+    caption = weighted(rng, {"below": 34, "named": 18, "within": 14, "before": 10, "none": 24})
     if caption == "below":
         sheet.text(
             x, below, "signature" if chance(rng, 0.6) else (x1 - x0) * rng.uniform(0.4, 1), size, align
         )
         sheet.paragraph(x, 2 * below - y1, x1 - x0, weighted(rng, {0: 7, 1: 2, 2: 1}), 0.7 * size, align)
+    elif caption == "named":  # the holder, and then a caption
+        sheet.text(x, below - rng.uniform(0, 0.04), min(x1 - x0, rng.uniform(0.08, 0.2)), min(size, 1), align)
+        sheet.text(x, below + 0.045, "signature", 0.65, align)
     elif caption == "within":
         sheet.text(x1, y1 - 0.01, "signature", size, align=1)
     elif caption == "before":
@@ -139,12 +149,14 @@ def _decorate(sheet: Sheet, place: Area) -> None:
             sheet.paste(np.rot90(printing.barcode(rng), int(chance(rng, 0.3))), x, y)
         else:
             sheet.paste(_rosette(rng), x, y, rng.uniform(0.2, 0.8))
-    if chance(rng, 0.3):
-        ink = printing.barcode(rng) if chance(rng, 0.2) else printing.text(rng, 36)[0]
-        along_edge = np.rot90(
-            printing.resized(ink, sheet.height * rng.uniform(0.3, 0.8), rng.uniform(12, 26))
-        )
-        sheet.paste(along_edge, pick(rng, (0.02, 0.98)), rng.uniform(0.4, 0.6))
+    for edge in (0.02, 0.98):
+        if chance(rng, 0.22):
+            is_code = chance(rng, 0.45)
+            ink = printing.barcode(rng)[:1] if is_code else printing.text(rng, 36)[0]
+            ink = printing.resized(
+                ink, sheet.height * rng.uniform(0.3, 0.8), rng.uniform(12, 24 + 20 * is_code)
+            )
+            sheet.paste(np.rot90(ink), edge + rng.normal(0, 0.008), rng.uniform(0.4, 0.65))
     if chance(rng, 0.25):
         ink = printing.logo(rng) if chance(rng, 0.5) else printing.phrase(rng, "stamp")[0]
         zoom = min(rng.uniform(100, 380) / len(ink), 900 / ink.shape[1])
@@ -188,13 +200,16 @@ def _handle(sheet: Sheet, place: Area) -> None:
     rng = sheet.rng
     if chance(rng, 0.22):
         _cross(sheet)
+    for _ in range(weighted(rng, {0: 85, 1: 15} if sheet.is_tidy else {0: 48, 1: 42, 2: 10})):
+        x0, y0, x1, y1 = place if chance(rng, 0.55) else (0.1, 0.1, 0.9, 0.9)
+        sheet.paste(
+            printing.stamp(rng),
+            rng.uniform(x0 - 0.05, x1),
+            rng.uniform(y0, y1),
+            min(1, rng.uniform(0.35, 1.3)),
+        )
     if sheet.is_tidy:
         return
-    for _ in range(weighted(rng, {0: 50, 1: 40, 2: 10})):
-        x0, y0, x1, y1 = place if chance(rng, 0.4) else (0.1, 0.1, 0.9, 0.9)
-        sheet.paste(
-            printing.stamp(rng), rng.uniform(x0 - 0.05, x1), rng.uniform(y0, y1), rng.uniform(0.35, 1)
-        )
     sheet.style = replace(sheet.style, hand=Hand.random(rng), pen=Pen.random(rng))
     for _ in range(weighted(rng, {0: 50, 1: 38, 2: 12})):
         x, y = rng.uniform(0.05, 0.7), rng.uniform(0.1, 0.8)

@@ -19,11 +19,11 @@ from training.pages.chance import chance, count, pick, weighted
 Content = Literal["name", "initial", "word", "capitals", "number"]
 
 SCRIPTS = {
-    "latin": 66,
-    "devanagari": 13,
+    "latin": 62,
+    "devanagari": 17,
     "arabic": 8,
     "chinese-simplified": 7,
-    "bengali": 5,
+    "bengali": 6,
     "cyrillic": 3,
     "thai": 2,
 }
@@ -53,8 +53,8 @@ class Hand:
             None if latin and chance(rng, 0.3) else pick(rng, fonts.faces(use, script)),
             handwriting.Hand.random(rng),
             slant=rng.normal(0.15, 0.25) if latin else rng.normal(0.05, 0.15),
-            stretch=rng.uniform(0.75, 1.45),
-            unsteadiness=rng.uniform(0.02, 0.13) * (not latin or chance(rng, 0.88)),
+            stretch=rng.uniform(0.75, 1.45 if latin else 1.65),
+            unsteadiness=rng.uniform(0.02, 0.13) * chance(rng, 0.88) if latin else rng.uniform(0.03, 0.18),
         )
 
     def word(self, rng: Generator, content: Content) -> Floats:

@@ -102,28 +102,29 @@ def barcode(rng: Generator) -> Pixels:
 
 def stamp(rng: Generator) -> Pixels:
     """A rubber stamp, round, framed or bare, unevenly inked and askew."""
-    shape = weighted(rng, {"round": 5, "framed": 3, "bare": 3})
-    height = count(rng, 130, 260) if shape == "round" else count(rng, 70, 170)
+    shape = weighted(rng, {"round": 7, "framed": 3, "bare": 3})
+    height = count(rng, 110, 300) if shape == "round" else count(rng, 70, 170)
     width = int(height * (pick(rng, (1, 1, 1, 1.4)) if shape == "round" else rng.uniform(1.8, 3.4)))
     ink = np.zeros((height, width), np.uint8)
-    rim, rows = count(rng, 2, 5), count(rng, 1, 3)
+    rim, rows = count(rng, 1, 6), count(rng, 1, 3)
     inset = 0.22 if shape == "round" else 0.08
     pitch = height * (1 - 2 * inset) / max(rows, 1 + (shape == "round"))
+    tall = max(4, int(min(0.8 * pitch, rng.uniform(18, 48))))
+    pitch = min(pitch, rng.uniform(1.2, 2) * tall)
     for row in range(rows):
         line = (phrase(rng, pick(rng, ("stamp", "number"))) if chance(rng, 0.6) else text(rng, 14))[0]
-        tall = max(4, int(min(0.8 * pitch, 48)))
         wide = max(4, int(min(width * (1 - 1.4 * inset), line.shape[1] * tall / len(line))))
-        y, x = int(height * inset + row * pitch), (width - wide) // 2
+        y, x = int(height / 2 + (row - rows / 2) * pitch), (width - wide) // 2
         ink[y : y + tall, x : x + wide] = resized(line, wide, tall)
     if shape == "round":
-        if chance(rng, 0.5):
+        if chance(rng, 0.4):
             ink |= resized(_ring_of_text(rng), width, height)
         for share in (0.48, pick(rng, (0.45, 0.32)))[: count(rng, 1, 2)]:
             axes = int(width * share), int(height * share)
             cv2.ellipse(ink, (width // 2, height // 2), axes, 0, 0, 360, (255,), rim, cv2.LINE_AA)
     elif shape == "framed":
         cv2.rectangle(ink, (rim, rim), (width - rim, height - rim), (255,), rim)
-    uneven = 1 - rng.uniform(0, 0.3) * chance(rng, 0.7) * (
+    uneven = 1 - rng.uniform(0, 0.3) * chance(rng, 0.55) * (
         1 + noise(rng, ink.shape, 40) + 0.6 * noise(rng, ink.shape, 2)
     )
     degrees = rng.normal(0, 6) if chance(rng, 0.7) else rng.uniform(-90, 90)

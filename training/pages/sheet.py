@@ -49,6 +49,8 @@ class Style:
     print_darkness: float
     rule_width: int
     rule_kind: str
+    #: By how many pixels type is fattened, which clogs small letters.
+    ink_spread: int
     hand: Hand
     hand_size: float  # pixels in the height of a small letter
     pen: Pen
@@ -74,8 +76,9 @@ class Sheet:
             print_darkness=rng.uniform(0.75, 1)
             if self.is_tidy or chance(rng, 0.7)
             else rng.uniform(0.4, 0.75),
-            rule_width=weighted(rng, {1: 3, 2: 4, 3: 2, 4: 0.6}),
+            rule_width=weighted(rng, {1: 3, 2: 4, 3: 2.2, 4: 1, 5: 0.3}),
             rule_kind=weighted(rng, {"solid": 74, "dotted": 12, "microprint": 8, "worn": 6}),
+            ink_spread=weighted(rng, {0: 75, 1: 20, 2: 5}),
             hand=Hand.random(rng, script),
             hand_size=log_uniform(rng, 12, 30),
             pen=Pen.random(rng, is_dark=self.is_tidy),
@@ -109,7 +112,9 @@ class Sheet:
             ink, baseline = printing.text(self.rng, what * self.width / (0.52 * printing.EM * zoom))
             width = min(ink.shape[1] * zoom, 1.1 * what * self.width)
         middle = y + (len(ink) / 2 - baseline) * zoom / self.height
-        self.paste(printing.resized(ink, width, len(ink) * zoom), x, middle, align=align)
+        ink = printing.resized(ink, width, len(ink) * zoom)
+        ink = np.asarray(cv2.dilate(ink, np.ones((self.style.ink_spread + 1,) * 2, np.uint8)), np.uint8)
+        self.paste(ink, x, middle, align=align)
         return float(width / self.width)
 
     def paragraph(
@@ -122,6 +127,17 @@ class Sheet:
     def logo(self, x: float, y: float, side: float, darkness: float = 0) -> None:
         ink = printing.logo(self.rng)
         self.paste(printing.resized(ink, side * ink.shape[1] / len(ink), side), x, y, darkness)
+
+    def ornament_beside(self, box: Box) -> None:
+        """An icon, a seal or a small code, so near to a box that it might be taken for a part of it."""
+        rng, side = self.rng, log_uniform(self.rng, 24, 80)
+        ink = printing.logo(rng) if chance(rng, 0.65) else printing.barcode(rng)
+        ink = printing.resized(ink, side * min(1.6, ink.shape[1] / len(ink)), side)
+        gap = rng.uniform(-5, 45)
+        y = rng.uniform(box.y0, box.y1) - side / 2
+        above = rng.uniform(box.x0, box.x1), box.y0 - gap - side
+        x, y = pick(rng, ((box.x0 - gap - ink.shape[1], y), (box.x1 + gap, y), above))
+        Patch(ink, int(x), int(y)).on(self.ink)
 
     def rule(self, x0: float, x1: float, y: float) -> None:
         rng, style = self.rng, self.style
@@ -188,7 +204,7 @@ class Sheet:
         rng = self.rng
         first = not self.signatures
         trace = signature(rng, self.style.hand if first and chance(rng, 0.12) else None)
-        pen = self.style.pen if chance(rng, 0.6 if first else 0.35) else Pen.random(rng, is_dark=self.is_tidy)
+        pen = self.style.pen if chance(rng, 0.5 if first else 0.2) else Pen.random(rng, is_dark=self.is_tidy)
         x0, y0, x1, y1 = self.box(area)
         low, high = trace[:, :2].min(axis=0), trace[:, :2].max(axis=0)
         width, height = high - low
@@ -199,8 +215,9 @@ class Sheet:
             46,
         )
         left = x0 + (x1 - x0 - size * width) * rng.random() - size * low[0]
-        # Some stand their letters on the line, and some keep the whole signature above it.
-        foot = y1 - size * (rng.normal(0.2, 0.45) if chance(rng, 0.6) else high[1] * rng.uniform(0.6, 1.3))
+        # Some stand their letters on the line, some keep above it, and some write across it.
+        above = {rng.normal(0.2, 0.45): 52, high[1] * rng.uniform(0.6, 1.3): 36, -rng.uniform(0.3, 1.3): 12}
+        foot = y1 - size * weighted(rng, above)
         left = np.clip(left, 4 - size * low[0], self.width - 4 - size * high[0])
         foot = np.clip(foot, 4 - size * low[1], self.height - 4 - size * high[1])
         pen = replace(pen, width=min(pen.width, max(2, size / pick(rng, (3, 4)))))

@@ -10,15 +10,15 @@ from training.pages.hands import SCRIPTS, Content, Hand, curve, scrawl, turned, 
 #: The parts of a name: N is a written word, I an initial, S a scrawl and L a few large loops.
 _LATIN_FORMS = ("NN", "NN", "NN", "NN", "NN", "IN", "IN", "NIN", "NIN", "IIN", "N", "N", "NI", "II")
 _HASTY_FORMS = ("IS", "IS", "LS", "LS", "ISIS", "LSLS", "S", "NS", "LN", "IIS", "SL", "LSL")
-_OTHER_FORMS = ("N", "NN", "NN", "NN", "NNN")
-_FORMS = {"latin": _LATIN_FORMS, "chinese-simplified": ("N",)}
+_OTHER_FORMS = ("N", "NN", "NN", "NN", "NN", "NN", "NNN", "NNN")
 _HEADLINED = ("devanagari", "bengali")
+_FORMS = {"latin": _LATIN_FORMS, "chinese-simplified": ("N",)}
 
 
 def signature(rng: Generator, hand: Hand | None = None) -> Floats:
     """A signature in heights of a small letter, or a name written plainly in the given `hand`."""
-    style = "name" if hand else weighted(rng, {"name": 60, "hasty": 23, "monogram": 17})
-    hand = hand or Hand.random(rng, weighted(rng, SCRIPTS) if style == "name" else "latin", cursive=0.58)
+    style = "name" if hand else weighted(rng, {"name": 63, "hasty": 21, "monogram": 16})
+    hand = hand or Hand.random(rng, weighted(rng, SCRIPTS) if style == "name" else "latin", cursive=0.55)
     latin = hand.script == "latin"
     if style == "monogram":
         trace = _monogram(rng, hand)
@@ -27,7 +27,7 @@ def signature(rng: Generator, hand: Hand | None = None) -> Floats:
         trace = _name(rng, hand, pick(rng, forms), tight=style == "hasty")
     if hand.unsteadiness:
         trace = warped(trace / (3, 3, 1), hand.unsteadiness * rng.random(), rng) * (3, 3, 1)
-    if chance(rng, (0.4 if style == "name" else 0.65) if latin else 0.3):
+    if chance(rng, (0.4 if style == "name" else 0.65) if latin else 0.2):
         trace = np.concatenate(
             [trace, *(_flourish(rng, trace) for _ in range(weighted(rng, {1: 5, 2: 4, 3: 1})))]
         )
@@ -37,14 +37,16 @@ def signature(rng: Generator, hand: Hand | None = None) -> Floats:
 
 def _name(rng: Generator, hand: Hand, form: str, *, tight: bool) -> Floats:
     parts, x = [], 0.0
-    gap = rng.uniform(-0.8, 0.8) if tight else log_uniform(rng, 0.3, 2.6 if hand.script == "latin" else 3.6)
+    gap = rng.uniform(0.6, 4.6) if hand.script in _HEADLINED else log_uniform(rng, 0.3, 3)
+    gap = rng.uniform(-0.8, 0.8) if tight else gap
     capitals = rng.uniform(1, 1.9) if hand.script == "latin" and chance(rng, 0.5) else 1
     for letter in form:
         if letter in "NI":
             content: Content = "name" if letter == "N" else "initial"
             part = hand.word(rng, content)
-            if hand.script in _HEADLINED and chance(rng, 0.6):
+            if hand.script in _HEADLINED and chance(rng, 0.7):
                 part = _with_headline(rng, part)
+            part[:, :2] *= rng.uniform(0.88, 1.12, 2)
             # The first letter swells, and the rest of the word dwindles.
             part[:, 1] *= np.interp(part[:, 0], (1.5, 3, 12), (capitals, 1, rng.uniform(0.85, 1.05)))
         else:
