@@ -9,7 +9,7 @@ from paraph.finding.view import union
 from paraph.types import Box, Pixels
 from training.examples import Example
 from training.pages import cheques, documents, printing
-from training.pages.chance import chance
+from training.pages.chance import chance, noise
 from training.pages.scanners import Scanner
 from training.pages.sheet import Patch, Sheet
 
@@ -92,6 +92,9 @@ def _example(sheet: Sheet, signature: Patch | None, place: Box) -> Example:
         return np.asarray(cv2.warpAffine(canvas, skew, size, borderMode=cv2.BORDER_REPLICATE), np.uint8)
 
     own = cut([signature] if signature else [])
+    if chance(rng, 0.15):  # a copier drops the light parts of a stroke, and leaves dots and dashes
+        worn = 0.75 + 0.35 * noise(rng, own.shape, rng.uniform(2, 5)) + 0.2 * noise(rng, own.shape, 40)
+        own = (own * (worn * rng.uniform(0.7, 1.1)).clip(0, 1) ** 2).astype(np.uint8)
     others = cut([Patch(sheet.ink, 0, 0), *(patch for patch in sheet.signatures if patch is not signature)])
     tint = cut([Patch(sheet.tint, 0, 0)])
     grey = np.asarray(cv2.multiply(~np.maximum(own, others), ~tint, scale=1 / 255), np.uint8)

@@ -20,9 +20,9 @@ UNASKED = -100
 
 _PAGES = {
     cheques.front: 72,
-    documents.crop: 24,
+    documents.crop: 21,
     cheques.back: 3.5,
-    documents.card: 4,
+    documents.card: 9,
     documents.letter: 2,
     documents.picture: 1.5,
 }
@@ -38,7 +38,8 @@ def draw(rng: Generator) -> list[Example]:
     # Crops are mostly settled at half the size, where a page need only be told from them.
     if scan.sheet.kind == "crop":
         return [_example(scan, detector.halved(small) if chance(rng, 0.75) else small)]
-    return [_example(scan, image) for image in (small, detector.halved(small))[: 1 + chance(rng, 0.15)]]
+    is_glanced_at = chance(rng, 0.12 if scan.sheet.kind == "cheque" else 0.3)
+    return [_example(scan, image) for image in (small, detector.halved(small))[: 1 + is_glanced_at]]
 
 
 def _example(scan: Scan, small: Pixels) -> Example:

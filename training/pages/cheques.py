@@ -65,7 +65,7 @@ def _sign(sheet: Sheet, place: Area, *, is_american: bool) -> None:
     if chance(rng, 0.25 if is_american else 0.08):
         middle = y1 - rng.uniform(0.09, 0.17)
         places = [(x0, middle - 0.01, x1, y1), (x0, middle - 0.14, x1, middle)]
-    elif chance(rng, 0.05 if is_american else 0.25):
+    elif chance(rng, 0.04 if is_american else 0.2):
         width, gap = rng.uniform(0.13, 0.25), rng.uniform(-0.005, 0.04)
         x1 = max(x1, 2 * width + gap + 0.02)
         if not sheet.is_free((x1 - 2 * width - gap, y1 - 0.12, x0, y1 - 0.04)):

@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from training.pages import printing
 from training.pages.chance import chance, count, log_uniform, noise, pick, weighted
+from training.pages.hands import warped
 from training.pages.pens import Pen
 from training.pages.sheet import Patch, Sheet
 from training.pages.signatures import signature
@@ -102,32 +103,58 @@ _AROUND_A_CROP = {
 
 
 def card(rng: Generator) -> Sheet:
-    """Specimens in rows and columns, on a bank's form or on bare paper."""
-    width = rng.uniform(900, 1600)
-    sheet = Sheet(rng, "other", width, width / log_uniform(rng, 0.7, 2.2))
-    style = weighted(rng, {"rule": 4, "frame": 4, "bare": 2})
-    top = 0.03 if style == "bare" else rng.uniform(0.15, 0.4)
-    if style != "bare":
-        sheet.text(rng.uniform(0.05, 0.4), 50 / sheet.height, 0.45, 1.6)
-        sheet.logo(pick(rng, (0.06, 0.92)), 50 / sheet.height, 60)
-        for y in np.arange(120 / sheet.height, top, 60 / sheet.height):
-            taken = sheet.text(0.05, y, rng.uniform(0.1, 0.3))
-            sheet.rule(0.06 + taken, 0.95, y)
-            if chance(rng, 0.6):
-                sheet.write((0.08 + taken, y - 60 / sheet.height, 0.8, y), pick(rng, ("capitals", "number")))
-    rows = int(np.clip((0.95 - top) * sheet.height / rng.uniform(130, 260), 1, 6))
-    xs, ys = np.linspace(0.04, 0.96, count(rng, 1 + (rows == 1), 3) + 1), np.linspace(top, 0.93, rows + 1)
-    for y0, y1 in pairwise(ys):
+    """Specimens in rows and columns, on a form or on bare paper. A holder often signs several times."""
+    rows = weighted(rng, {1: 3, 2: 4, 3: 2, 4: 1.5, 6: 0.5})
+    columns = weighted(rng, {1: 3 * (rows > 1), 2: 5, 3: 1.5, 4: 0.7 * (rows < 3)})
+    head = rng.uniform(70, 420) if chance(rng, 0.88) else 20
+    width = np.clip(columns * rng.uniform(380, 720), rng.uniform(750, 1100), 2200)
+    foot = head + rows * rng.uniform(140, 280 - 15 * rows)
+    sheet = Sheet(rng, "other", width, foot + log_uniform(rng, 25, 350))
+    if head > 20:
+        _head_of_card(sheet, head / sheet.height)
+    if chance(rng, 0.4):
+        sheet.paragraph(0.05, (foot + 40) / sheet.height, 0.8, count(rng, 1, 4), 0.8)
+    if chance(rng, 0.25):
+        sheet.frame((0.01, 0.02, 0.99, 0.98))
+    if chance(rng, 0.15):
+        sheet.paste(printing.stamp(rng), rng.random(), rng.random(), rng.uniform(0.35, 1))
+    style, named = (
+        weighted(rng, {"rule": 4, "frame": 4, "bare": 2}),
+        rng.uniform(0.15, 0.4) * chance(rng, 0.2),
+    )
+    xs = np.linspace(
+        0.04 + named * (columns < 3), rng.uniform(0.7 if columns == 1 else 0.94, 0.98), columns + 1
+    )
+    trace, line, changes = signature(rng), 24 / sheet.height, rng.random()
+    for y0, y1 in pairwise(np.linspace(head, foot, rows + 1) / sheet.height):
+        if xs[0] > 0.1:  # the holder's name, in letters that are no signature
+            sheet.write((0.04, y0, xs[0] - 0.02, y1 - 2 * line), "capitals")
         for x0, x1 in pairwise(xs):
             if style == "frame":
-                sheet.frame((x0, y0 + 0.01, x1, y1))
+                sheet.frame((x0, y0 + line / 3, x1 - 0.005, y1))
             elif style == "rule":
-                sheet.rule(x0 + 0.02, x1 - 0.02, y1 - 0.02)
+                sheet.rule(x0 + 0.01, x1 - 0.02, y1 - line)
             if style != "bare" and chance(rng, 0.7):
-                sheet.text(x0 + 0.02, y1 - 0.02 + 24 / sheet.height * (style == "rule"), "signature", 0.8)
-            if len(sheet.signatures) < 2 or chance(rng, 0.75):
-                sheet.sign((x0 + 0.03, y0 + 0.3 * (y1 - y0), min(x1 - 0.03, x0 + 0.5), y1 - 0.03))
+                sheet.text(x0 + 0.01, y1 if style == "rule" else y0 + 1.2 * line, "signature", 0.8)
+            if len(sheet.signatures) < 2 or chance(rng, 0.85):
+                trace = signature(rng) if chance(rng, changes) else trace
+                area = x0 + 0.025, y0 + 0.3 * (y1 - y0), min(x1 - 0.025, x0 + 700 / width), y1 - line
+                sheet.sign(area, trace=warped(trace, 0.1, rng))
     return sheet
+
+
+def _head_of_card(sheet: Sheet, bottom: float) -> None:
+    rng, line = sheet.rng, 55 / sheet.height
+    sheet.text(rng.uniform(0.03, 0.3), line, rng.uniform(300, 650) / sheet.width, rng.uniform(1.1, 1.8))
+    if chance(rng, 0.5):
+        sheet.logo(0.93, 0.8 * line, 60)
+    is_form = chance(rng, 0.6)
+    for y in np.arange(2 * line, bottom, line):
+        taken = sheet.text(0.04, y, rng.uniform(0.1, 0.3 if is_form else 0.7))
+        if is_form:
+            sheet.rule(0.05 + taken, 0.95, y)
+            if chance(rng, 0.6):
+                sheet.write((0.07 + taken, y - line, 0.8, y), pick(rng, ("capitals", "number", "name")))
 
 
 def letter(rng: Generator) -> Sheet:

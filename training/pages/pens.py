@@ -26,7 +26,9 @@ class Pen:
     @classmethod
     def random(cls, rng: Generator, *, is_dark: bool = False) -> Self:
         return cls(
-            width=log_uniform(rng, 1.9 if is_dark else 1.4, 5.3) if chance(rng, 0.9) else rng.uniform(5, 8),
+            width=log_uniform(rng, 1.9 if is_dark else 1.4, 5.3)
+            if chance(rng, 0.8)
+            else rng.uniform(4.5, 7.5),
             darkness=rng.uniform(0.72, 1) if is_dark or chance(rng, 0.7) else rng.uniform(0.38, 0.7),
             flex=rng.uniform(0.1, 1),
             fading=rng.uniform(0, 0.7) * chance(rng, 0.7),

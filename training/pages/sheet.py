@@ -199,11 +199,12 @@ class Sheet:
         patch.on(self.ink)
         patch.on(self.written)
 
-    def sign(self, area: Area, least: float = 0.5) -> Patch:
+    def sign(self, area: Area, least: float = 0.5, trace: Floats | None = None) -> Patch:
         """Sign over at `least` a share of an area, and roughly: strokes overrun whatever is near."""
         rng = self.rng
         first = not self.signatures
-        trace = signature(rng, self.style.hand if first and chance(rng, 0.12) else None)
+        if trace is None:
+            trace = signature(rng, self.style.hand if first and chance(rng, 0.12) else None)
         pen = self.style.pen if chance(rng, 0.5 if first else 0.2) else Pen.random(rng, is_dark=self.is_tidy)
         x0, y0, x1, y1 = self.box(area)
         low, high = trace[:, :2].min(axis=0), trace[:, :2].max(axis=0)
@@ -220,7 +221,7 @@ class Sheet:
         foot = y1 - size * weighted(rng, above)
         left = np.clip(left, 4 - size * low[0], self.width - 4 - size * high[0])
         foot = np.clip(foot, 4 - size * low[1], self.height - 4 - size * high[1])
-        pen = replace(pen, width=min(pen.width, max(2, size / pick(rng, (3, 4)))))
+        pen = replace(pen, width=min(pen.width, max(2, size / pick(rng, (2.5, 3, 4)))))
         self.signatures.append(Patch(*pen.draw(trace * (size, size, 1) + (left, foot, 0), rng)))
         return self.signatures[-1]
 

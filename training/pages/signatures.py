@@ -27,7 +27,7 @@ def signature(rng: Generator, hand: Hand | None = None) -> Floats:
         trace = _name(rng, hand, pick(rng, forms), tight=style == "hasty")
     if hand.unsteadiness:
         trace = warped(trace / (3, 3, 1), hand.unsteadiness * rng.random(), rng) * (3, 3, 1)
-    if chance(rng, (0.4 if style == "name" else 0.65) if latin else 0.2):
+    if chance(rng, (0.4 if style == "name" else 0.65) if latin else 0.15):
         trace = np.concatenate(
             [trace, *(_flourish(rng, trace) for _ in range(weighted(rng, {1: 5, 2: 4, 3: 1})))]
         )
@@ -37,7 +37,8 @@ def signature(rng: Generator, hand: Hand | None = None) -> Floats:
 
 def _name(rng: Generator, hand: Hand, form: str, *, tight: bool) -> Floats:
     parts, x = [], 0.0
-    gap = rng.uniform(0.6, 4.6) if hand.script in _HEADLINED else log_uniform(rng, 0.3, 3)
+    is_spaced = chance(rng, 0.85 if hand.script in _HEADLINED else 0.15)
+    gap = rng.uniform(1, 4.6) if is_spaced else log_uniform(rng, 0.3, 2.6)
     gap = rng.uniform(-0.8, 0.8) if tight else gap
     capitals = rng.uniform(1, 1.9) if hand.script == "latin" and chance(rng, 0.5) else 1
     for letter in form:
