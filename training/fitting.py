@@ -30,7 +30,7 @@ class Recipe:
 
 RECIPES: dict[Name, Recipe] = {
     "detector": Recipe(Detector, detector.draw, losses.of_detector, 32_000),
-    "cleaner": Recipe(Cleaner, cleaner.draw, losses.of_cleaner, 22_000),
+    "cleaner": Recipe(Cleaner, cleaner.draw, losses.of_cleaner, 20_000),
 }
 _WARM_UP = 50  # steps
 

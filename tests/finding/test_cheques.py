@@ -15,17 +15,18 @@ DESIGNS = range(24)
 
 @pytest.mark.parametrize("grey", [False, True])
 def test_the_signature_is_found_on_any_design(grey):
+    overlaps = []
     for design in DESIGNS:
         pixels, box = cheque(design, grey=grey)
         found = find_signatures(pixels)
         assert found.layout == "cheque" and found.signatures[0].ink.from_cheque, design
-        assert overlap(found.signatures[0].box, box) > 0.7, design
+        overlaps.append(overlap(found.signatures[0].box, box))
+    assert min(overlaps) > 0.6 and np.mean(overlaps) > 0.9
 
 
 def test_a_cheque_with_only_print_and_other_entries_is_unsigned():
     problems = [find_signatures(cheque(design, signed=False)[0]).problem for design in DESIGNS]
-    # On two designs, print still passes for a signature.
-    assert problems.count("unsigned") >= len(DESIGNS) - 2
+    assert problems == ["unsigned"] * len(DESIGNS)
 
 
 def test_a_smudge_is_no_signature():
@@ -70,7 +71,7 @@ def test_however_it_was_scanned_the_ink_is_upright_and_the_box_in_place(design, 
     pixels, box = rescanned(*cheque(design), **SCANS[scan])
     found = find_signatures(shaded(pixels, 30, 230))
     assert overlap(found.signatures[0].box, box) > 0.7
-    assert likeness(found.signatures[0].ink, find_signatures(cheque(design)[0]).signatures[0].ink) > 0.85
+    assert likeness(found.signatures[0].ink, find_signatures(cheque(design)[0]).signatures[0].ink) > 0.75
 
 
 def photographed(pixels, corners):

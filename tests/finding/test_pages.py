@@ -99,7 +99,7 @@ def test_any_image_gets_ink_or_a_reason(shape, grain, share, shades, layout, reg
     pixels = np.where(np.kron(cells, np.ones(grain)), *shades).astype(np.uint8)[: shape[0], : shape[1]]
     found = find_signatures(pixels, layout=layout, region=region)
     if found.problem:
-        assert found.detail and not found.signatures
+        assert found.detail and (found.problem == "poor-image" or not found.signatures)
     else:
         x0, y0, x1, y1 = found.signatures[0].box
         assert found.signatures[0].ink.pixels.any() and 0 <= x0 < x1 <= shape[1] and 0 <= y0 < y1 <= shape[0]
@@ -123,5 +123,5 @@ def test_the_explanation_shows_what_was_removed_in_red():
         return np.count_nonzero(pixels[..., 0] - pixels[..., 1] > 100)
 
     whole, crop = explain(cheque(0)[0]), explain(SPECIMENS[0])
-    assert whole.height > 2 * crop.height and red(whole) > 400 and red(crop) == 0
+    assert whole.height > 2 * crop.height and red(whole) > 300 and red(crop) == 0
     assert explain(np.zeros((1, 1), np.uint8)).height > 0

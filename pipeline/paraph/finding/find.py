@@ -9,16 +9,15 @@ from paraph.errors import Unreadable
 from paraph.finding.cutting import Cleaned, Refusal, as_signature, cleaned, untouched
 from paraph.finding.quality import flaw_of
 from paraph.finding.signature import Finding, Layout, Signature
-from paraph.finding.survey import Survey, closer, survey
+from paraph.finding.stacks import stacked
+from paraph.finding.survey import Survey, survey
 from paraph.finding.trace import Trace, overview
 from paraph.finding.view import Region, View, clipped, moved, share_of, share_within, union
 from paraph.finding.voting import Candidate, is_same
 from paraph.types import Box, Pixels
 
 #: The confidence that a page's best candidate needs, that further ones need, and that leaves no doubt.
-_FIRST, _FURTHER, _SURE = 0.45, 0.75, 0.85
-#: A cheque is looked at more closely if no candidate has this confidence, and that look counts if one has.
-_UP_CLOSE = 0.72
+_FIRST, _FURTHER, _SURE = 0.5, 0.7, 0.85
 #: How many signatures are looked at on any page, and judged on a cheque, where each is a try for a forger.
 _MOST_ON_A_PAGE, _MOST_ON_A_CHEQUE = 24, 4
 #: A candidate is in a region if this share of it is.
@@ -80,7 +79,7 @@ def _search(page: Survey, box: Box | None, region: Region | None, trace: Trace) 
     if flaw := flaw_of(page.grey.pixels, page.pose, is_cheque=page.kind == "cheque"):
         return Finding(page.kind, problem="poor-image", detail=flaw)
     if page.kind == "cheque":
-        return _all_on(_surest(page), "cheque", trace)
+        return _all_on(page, "cheque", trace)
     return _in_crop(page, trace) if page.kind == "crop" else _on_other_page(page, trace)
 
 
@@ -93,14 +92,6 @@ def _within(image: Box, box: Box) -> Box:
     if is_cut or not share_within(box, image):
         raise Unreadable(f"the box {tuple(box)} lies outside the image of {image.x1} x {image.y1} pixels")
     return part
-
-
-def _surest(cheque: Survey) -> Survey:
-    """The survey itself or, if it shows no likely signature, a closer look that finds one."""
-    if any(each.confidence >= _UP_CLOSE for each in cheque.candidates):
-        return cheque
-    close = closer(cheque)
-    return close if any(each.confidence >= _UP_CLOSE for each in close.candidates) else cheque
 
 
 def _unfit(cheque: Survey, found: Finding) -> str:
@@ -123,7 +114,16 @@ def _all_on(page: Survey, layout: Layout, trace: Trace) -> Finding:
         (cleaned(page.grey, page.pose, each.box, trace), each.confidence)
         for each in _believed(page.candidates)
     ]
+    if layout == "cheque" and len(inks) == 1:
+        inks = _parted(page, *inks[0], trace) or inks
     return _finding(layout, inks, page.grey.box, "no signature was found on the cheque")
+
+
+def _parted(cheque: Survey, ink: Cleaned, confidence: float, trace: Trace) -> list[tuple[Cleaned, float]]:
+    """Each of two stacked signatures, cleaned on its own, if `ink` turns out to hold two."""
+    to_sheet = np.linalg.inv(cheque.pose.to_image) @ ink.dark.to_source
+    boxes = [moved(box, to_sheet) for box in stacked(ink.dark, cheque.pose.height)]
+    return [(cleaned(cheque.grey, cheque.pose, box, trace), confidence) for box in boxes]
 
 
 def _believed(candidates: list[Candidate]) -> list[Candidate]:

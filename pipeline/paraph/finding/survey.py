@@ -1,7 +1,7 @@
 """Look at an image until it is clear what it shows, which way is up, and where its signatures are."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
@@ -12,7 +12,7 @@ from paraph.finding.detector import Detection, Kind, detect, halved, thumbnail
 from paraph.finding.outline import outline_of
 from paraph.finding.pose import Pose
 from paraph.finding.skew import slope_of
-from paraph.finding.view import View, moved, share_of, shift, stretch
+from paraph.finding.view import View, moved, stretch
 from paraph.finding.voting import Candidate
 from paraph.types import Pixels
 
@@ -22,6 +22,8 @@ _SMALL, _SURELY = 500_000, 0.9
 _SURELY_UPRIGHT = 3.5
 #: Most pages come upright, so turning one over needs this much more evidence than leaving it.
 _UPRIGHT_PRIOR = 1.5
+#: What it counts that a signature shows one way up and not the other. Some forms look alike both ways.
+_SIGNED = 6
 #: Turning blurs strokes, and a hand tilts more than this by itself.
 _LEAST_SKEW = math.radians(1.5)
 #: A page that is more askew than this is looked at again once it is level.
@@ -30,10 +32,6 @@ _MOST_SKEW = math.radians(7)
 _CHEQUE_WIDTHS = 1200, 1700
 #: The width to which a sheet is drawn for a second look.
 _SECOND_LOOK = 1152
-#: The part of a cheque that a closer look takes in. It leaves room around a signature at the edge.
-_CLOSER = 0.42, 0.3, 1.08, 1
-#: That look lacks the layout, which tells a signature from other ink, so the cleaner must bear it out.
-_TRUST_UP_CLOSE = 0.8
 
 
 @dataclass(frozen=True)
@@ -58,6 +56,10 @@ class Look:
     def uprightness(self) -> float:
         return float(self.seen.turns[0] - self.seen.turns[2])
 
+    @property
+    def best_confidence(self) -> float:
+        return max((each.confidence for each in self.seen.candidates), default=0)
+
 
 @dataclass(frozen=True)
 class Survey:
@@ -68,8 +70,6 @@ class Survey:
     look: Look
     #: Upright and level, and for a cheque at about 200 dpi.
     pose: Pose
-    #: The share of the detector's confidence that counts.
-    trust: float = 1
 
     @cached_property
     def candidates(self) -> list[Candidate]:
@@ -77,10 +77,7 @@ class Survey:
         seen = self.look.pose
         to_image = seen.to_image @ stretch(self.look.small.shape, (seen.height, seen.width))
         to_sheet = np.linalg.inv(self.pose.to_image) @ to_image
-        return [
-            Candidate(moved(each.box, to_sheet), self.trust * each.confidence)
-            for each in self.look.seen.candidates
-        ]
+        return [Candidate(moved(each.box, to_sheet), each.confidence) for each in self.look.seen.candidates]
 
 
 def survey(pixels: Pixels, *, is_cheque: bool = False) -> Survey:
@@ -101,15 +98,6 @@ def survey(pixels: Pixels, *, is_cheque: bool = False) -> Survey:
     if kind == "cheque":
         pose = pose.zoomed(min(max(pose.width, _CHEQUE_WIDTHS[0]), _CHEQUE_WIDTHS[1]) / pose.width)
     return Survey(grey, kind, look, pose)
-
-
-def closer(page: Survey) -> Survey:
-    """A cheque surveyed again by its lower right alone, where a small signature shows larger."""
-    window = share_of(page.pose.box, _CLOSER)
-    pose = Pose(
-        window.x1 - window.x0, window.y1 - window.y0, page.pose.to_image @ shift(window.x0, window.y0)
-    )
-    return replace(page, look=_look(pose, _drawn(page.grey, pose)), trust=_TRUST_UP_CLOSE)
 
 
 def _drawn(grey: View, pose: Pose) -> Pixels:
@@ -143,4 +131,5 @@ def _right_way_up(look: Look) -> Look:
     if look.uprightness > _SURELY_UPRIGHT or look.seen.kind == "back":
         return look
     turned = _look(look.pose.righted(2), np.ascontiguousarray(look.small[::-1, ::-1]))
-    return turned if turned.uprightness > look.uprightness + _UPRIGHT_PRIOR else look
+    lead = turned.uprightness - look.uprightness + _SIGNED * (turned.best_confidence - look.best_confidence)
+    return turned if lead > _UPRIGHT_PRIOR else look

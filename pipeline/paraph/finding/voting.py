@@ -22,10 +22,12 @@ _LEAST_VOTE, _MOST_VOTES = 0.2, 240
 _AGREEMENT = 0.35
 #: A cluster has at least this much probability in its cells.
 _LEAST_SUPPORT = 3
-#: The probability of a neighbour from which parts are two signatures. In one row they are usually one name.
-_STACKED, _SIDE_BY_SIDE = 0.35, 0.88
+#: The probability of a neighbour from which parts are two signatures: with room for two, and without.
+_ROOMY, _CRAMPED = 0.2, 0.96
+#: That room, in pixels: the height of two above each other, and the area of two side by side.
+_TWO_HIGH, _TWO_WIDE = 58, 6000
 #: The widest space between the words of a name, in pixels.
-_SPACE = 32
+_SPACE = 24
 #: A cluster less confident than this is not taken for a part of another.
 _LEAST_PART = 0.5
 #: A box with this share of itself in another, or of the other in itself, is the same signature.
@@ -112,16 +114,19 @@ def _signatures_in(group: list[_Votes], *, is_alone: bool) -> list[Candidate]:
     parts: list[Candidate] = []
     for each in candidates:
         parts += [] if any(is_same(each.box, other.box) for other in parts) else [each]
-    if is_alone and len(parts) == 1 and paired >= _STACKED:
+    if is_alone and len(parts) == 1 and paired >= _ROOMY:
         parts = _halves(group[0])
-    if len(parts) > 1 and paired >= (_SIDE_BY_SIDE if _share_a_row(parts) else _STACKED):
+    if len(parts) > 1 and paired >= (_ROOMY if _have_room(parts) else _CRAMPED):
         return parts
     return [Candidate(union(*(each.box for each in candidates)), max(each.confidence for each in candidates))]
 
 
-def _share_a_row(parts: list[Candidate]) -> bool:
+def _have_room(parts: list[Candidate]) -> bool:
+    """Whether they take more room than the words of one name, or a name and its underline, usually do."""
     x0, y0, x1, y1 = np.array([each.box for each in parts]).T
-    return bool(np.ptp(x0 + x1) / (x1 - x0).mean() > np.ptp(y0 + y1) / (y1 - y0).mean())
+    whole = union(*(each.box for each in parts))
+    share_a_row = np.ptp(x0 + x1) / (x1 - x0).mean() > np.ptp(y0 + y1) / (y1 - y0).mean()
+    return whole.area >= _TWO_WIDE if share_a_row else whole.y1 - whole.y0 >= _TWO_HIGH
 
 
 def _halves(votes: _Votes) -> list[Candidate]:
