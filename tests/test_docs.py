@@ -18,7 +18,7 @@ def test_the_tutorial_and_the_analysis_of_its_demo_run(tmp_path, client, monkeyp
     # One cluster serves all its commands.
     prelude = f"""
         paraph() {{
-            case $1 in verify | identify) command paraph "$@" ;;
+            case $1 in verify | identify | writers) command paraph "$@" ;;
             *) command paraph "$@" --scheduler {client.scheduler.address} ;; esac
         }}
     """

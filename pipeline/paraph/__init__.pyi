@@ -1,5 +1,6 @@
 from .analysis.features import open_features as open_features
 from .analysis.verdicts import read_verdicts as read_verdicts
+from .enrolment.verbs import accounts as accounts
 from .enrolment.verbs import enrol as enrol
 from .enrolment.verbs import refit as refit
 from .errors import ParaphError as ParaphError
@@ -8,6 +9,7 @@ from .maintenance.status import status as status
 from .maintenance.verbs import compact as compact
 from .maintenance.verbs import remove as remove
 from .maintenance.verbs import repair as repair
+from .maintenance.writers import writers as writers
 from .review.verbs import feedback as feedback
 from .review.verbs import stamps as stamps
 from .scanning.one_image import identify as identify

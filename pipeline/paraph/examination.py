@@ -31,7 +31,7 @@ class FoundSignature:
     confidence: float
     #: A digest of the ink.
     content: str
-    #: For the copy search. Empty on an image that cannot be judged.
+    #: For the copy search. Empty on an image that can be neither judged nor enrolled.
     sketch: bytes
     finder_version: int = FINDER_VERSION
 
@@ -53,6 +53,8 @@ class Examination:
     retry: bool = False
     #: The file's second page is neither a back nor blank, so it needs a verdict of its own.
     has_second_front: bool = False
+    #: It is a page with signatures that is no cheque. It cannot be judged, but it can be enrolled.
+    is_card: bool = False
 
     @classmethod
     def unreadable(cls, cause: Unreadable, image_sha256: str | None = None) -> "Examination":
@@ -71,13 +73,14 @@ def examine(image: bytes | Image.Image, page: int | None, box: Box | None, searc
         finding = find_signatures(decoded.pixels, **search.options(box and decoded.from_source(box)))
     except Unreadable as cause:
         return Examination.unreadable(cause, image_sha256)
+    is_card = finding.layout == "other" and bool(finding.signatures)
     signatures = tuple(
         FoundSignature(
             one.ink,
             decoded.to_source(one.box),
             round(float(one.confidence), 4),
             content_of(one.ink),
-            b"" if finding.problem else sketch(one.ink).tobytes(),
+            b"" if finding.problem and not is_card else sketch(one.ink).tobytes(),
         )
         for one in finding.signatures
     )
@@ -89,6 +92,7 @@ def examine(image: bytes | Image.Image, page: int | None, box: Box | None, searc
         finding.problem,
         detail,
         has_second_front=page is None and decoded.pages == _SIDES and not _is_back(image),
+        is_card=is_card,
     )
 
 

@@ -69,8 +69,8 @@ def test_blank_repeated_broken_and_foreign_references_are_left_out(workspace, tm
     assert "6 references" in paraph.verify(workspace, signature(tmp_path, 5, 20), writer="new").detail
 
 
-def test_a_card_needs_a_box_for_each_specimen(workspace, tmp_path, client):
-    card, rows = np.full((2200, 1700), 255, np.uint8), [{"item": "card", "path": "card.png", "writer": "new"}]
+def test_a_box_picks_one_specimen_of_a_card(workspace, tmp_path, client):
+    card, rows = np.full((2200, 1700), 255, np.uint8), []
     for take in range(3):
         ink = draw_signature(5, take)
         top, (height, width) = 200 + 650 * take, ink.shape
@@ -79,7 +79,7 @@ def test_a_card_needs_a_box_for_each_specimen(workspace, tmp_path, client):
         rows.append({"item": f"box {take}", "path": "card.png", "writer": "new"} | box)
     Image.fromarray(card).save(tmp_path / "card.png")
     found = fates(paraph.enrol(workspace, manifest(tmp_path / "card.csv", rows), client=client))
-    assert found.pop("card") != "used" and set(found.values()) == {"used"}
+    assert found == {f"box {take}": "used" for take in range(3)}
 
 
 def test_paid_cheques_are_bounded_settled_and_never_returned(workspace, tmp_path, client):

@@ -31,7 +31,7 @@ def test_a_rotation_tests_each_third_on_the_other_two(labelled):
 def test_a_table_saved_by_a_spreadsheet_is_read_and_its_boxes_are_not_used(labelled, tmp_path):
     folder = shutil.copytree(labelled, tmp_path / "set")
     rows = ["Path; Writer; Truth;x0;y0;x1;y1", "0-4-False.png;000;Genuine ;1;1;9;9", "", "0-5-False.png;000;"]
-    (folder / "questioned.csv").write_text("\r\n".join(rows), encoding="utf-8-sig")
+    (folder / "questioned.csv").write_text("\r\n".join([*rows, ""]), encoding="utf-8-sig")
     (item,) = split_sets([Place.of(folder)], "fixed", 4, None)[0].questioned
     assert (item.writer, item.extra, item.box) == ("000", {"truth": "genuine"}, None)
 

@@ -31,12 +31,12 @@ def stored(workspace, table, column):
 def test_removing_a_writer_erases_every_trace_for_good(workspace, archive, client):
     report = paraph.scan(workspace, archive, client=client).report
     before = files(workspace)
-    planned = paraph.remove(workspace, writer="writer-02", client=client)
+    planned = paraph.remove(workspace, writer="writer-02", refit=True, client=client)
     assert (planned.items, planned.references, planned.model_versions) == (10, 5, [1])
     assert report in planned.reports and len(planned.reports) == 2
     assert files(workspace) == before
 
-    paraph.remove(workspace, writer="writer-02", dry_run=False, client=client)
+    paraph.remove(workspace, writer="writer-02", refit=True, dry_run=False, client=client)
     for table in ("signatures", "references", "features", "models", "mandates"):
         assert writer_key("writer-02") not in stored(workspace, table, "key")
     assert all(

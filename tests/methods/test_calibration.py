@@ -47,14 +47,16 @@ def sign(writer, count, random):
     return [[{"point": point}, {"point": point + 0.7 * random.normal(size=SIZE)}] for point in points]
 
 
-def calibrated(counts, method=None, synthetic=()):
+def calibrated(counts, method=None, synthetic=(), picked=0):
     method, random = method or NearestMean(), np.random.default_rng(1)
     writers = [sign(writer, count, random) for writer, count in enumerate(counts)]
     trials = [
         trial(method, {}, own, cohort_index, [other[0] for other in writers[:9] if other is not own])
         for cohort_index, own in enumerate(writers)
     ]
-    return calibrate(method, trials, [cohort_index in synthetic for cohort_index in range(len(writers))])
+    return calibrate(
+        method, trials, [cohort_index in synthetic for cohort_index in range(len(writers))], picked
+    )
 
 
 def scores(calibration, references, from_cheque=False, forged=False, signatories=1):
@@ -84,6 +86,11 @@ def test_synthetic_writers_stand_in_for_a_lone_reference():
 def test_with_nothing_to_hold_out_strangers_are_still_referred():
     calibration = calibrated([1] * 30)
     assert np.mean(scores(calibration, 1, forged=True) > threshold(calibration, 3)) < 0.05
+
+
+def test_references_that_were_picked_for_being_typical_are_allowed_a_wider_spread():
+    every, picked = (scores(calibrated([5] * 20, picked=share), 5) for share in (0, 1))
+    assert picked.std() == pytest.approx(every.std() / 1.05)
 
 
 def test_more_signatories_lower_every_score():

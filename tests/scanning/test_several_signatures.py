@@ -175,6 +175,36 @@ def test_a_second_try_at_a_signature_lowers_both_scores_and_a_stranger_does_not(
     assert score((3, 20), (3, 21)) == pytest.approx(max(first, second) - 0.45, abs=0.01)
 
 
+def test_two_signatures_must_be_two_signatories_each_within_their_mandate(
+    workspace, page, scan, cluster, tmp_path
+):
+    changes = manifest(tmp_path / "changes.csv", [{"account": "100", "two_signatures_above": 200}])
+    paraph.accounts(workspace, changes, client=cluster)
+    cases = {
+        "both": ([(1, 20), (2, 20)], 500, "like the references of writer-0"),
+        "both and a stranger": ([(9, 0), (1, 21), (2, 21)], 500, "like the references of writer-0"),
+        "over a limit": ([(1, 22), (2, 22)], 501, "writer-02 may sign for up to 500"),
+        "one": ([(1, 23)], 500, "It bears one"),
+        "one twice": ([(1, 24), (1, 25)], 500, "Both are like"),
+        "one and a stranger": ([(1, 26), (9, 1)], 500, "second signature fits no signatory"),
+    }
+    found = results(
+        scan(*(page(item, *takes) | JOINT | {"amount": n} for item, (takes, n, _) in cases.items()))
+    )
+    for item, (*_, words) in cases.items():
+        assert found[item]["verdict"] == ("match" if item.startswith("both") else "outside-mandate")
+        assert words in found[item]["detail"]
+
+
+def test_one_person_who_is_enrolled_twice_is_not_two_signatories(workspace, page, scan, cluster, tmp_path):
+    rows = [
+        {"path": signature(tmp_path, 1, take), "writer": "again", "account": "100"} for take in range(40, 45)
+    ]
+    paraph.enrol(workspace, manifest(tmp_path / "again.csv", rows), client=cluster)
+    pairs = [page(f"{take}", (1, take), (1, take + 10)) | JOINT | {"amount": 9001} for take in range(20, 26)]
+    assert set(verdicts(scan(*pairs)).values()) == {"outside-mandate"}
+
+
 def test_a_second_signature_opens_no_way_past_the_copy_check(workspace, page, scan, cluster, tmp_path):
     own = {"writer": "writer-03"}
     takes = [signature(tmp_path, 3, take) for take in range(20, 26)]
@@ -204,27 +234,24 @@ def test_a_confirmed_cheque_teaches_each_writer_with_their_own_signature(
     assert {row.item: row.found.y0 // panels.HEIGHT for row in confirmed} == {"one": 1, "both": other}
 
 
-def test_a_reference_must_show_one_signature(workspace, page, cluster, tmp_path):
+def test_a_writers_images_give_all_the_sure_signatures_in_their_hand(workspace, page, cluster, tmp_path):
     rows = [
-        page("two", (5, 0), (5, 1), confidences=(95, 75)),
-        page("two faint", (5, 2), (5, 3), confidences=(60, 50)),
-        page("one sure", (5, 4), (9, 0), confidences=(75, 65)),
+        page("two", (5, 0), (5, 1)),
+        page("cosigned", (9, 0), (5, 2)),
+        page("one sure", (5, 4), (5, 3), confidences=(85, 65)),
         page("one faint", (5, 5), confidences=(50,)),
-        page("card", (5, 6), remark="coarse"),
+        page("coarse", (5, 6), remark="coarse"),
     ]
     listed = manifest(tmp_path / "references.csv", [row | {"writer": "new"} for row in rows])
-    found = results(paraph.enrol(workspace, listed, client=cluster), "references.csv")
-    assert {item: row["outcome"] for item, row in found.items()} == {
-        "two": "several signatures",
-        "two faint": "several signatures",
-        "one sure": "used",
-        "one faint": "used",
-        "card": "poor-image",
-    }
-    assert "2 signatures. Give a box" in found["two"]["detail"]
-    assert all(
-        row.found.y1 < panels.HEIGHT for row in opened(workspace).current(REFERENCES, {writer_key("new")})
-    )
+    found = table(paraph.enrol(workspace, listed, client=cluster), "references.csv")
+    assert sorted((row["item"], row["outcome"]) for row in found if row["outcome"] != "used") == [
+        ("coarse", "poor-image"),
+        ("cosigned", "other hand"),
+    ]
+    stored = opened(workspace).current(REFERENCES, {writer_key("new")})
+    panels_used = {row.item: row.found.y0 // panels.HEIGHT for row in stored}
+    assert sorted(panels_used) == ["cosigned", "one faint", "one sure", "two", "two#specimen=2"]
+    assert (panels_used["cosigned"], panels_used["one sure"]) == (1, 0)
 
 
 def test_removing_a_writer_takes_the_cheques_that_they_signed_second(workspace, page, scan, cluster):

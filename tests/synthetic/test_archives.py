@@ -5,6 +5,7 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
+from paraph.archive.accounts import AccountRule
 from paraph.archive.fetch import fetch
 from paraph.archive.images.decode import decode
 from paraph.archive.items import Item, PassedOver
@@ -84,7 +85,10 @@ def test_the_demo_shows_every_verdict_and_knows_each_item(demo):
 
     references = listed(demo.references)
     assert set(Counter(reference.writer for reference in references).values()) == {6}
-    assert len({reference.account for reference in references}) == 7
+    assert len({reference.account for reference in references}) == 3
+    assert sorted(
+        Counter((AccountRule().key(item.account), item.writer) for item in listed(demo.paid)).values()
+    ) == [8, 9, 16]
     assert {reference.writer for reference in references if reference.limit} == {"writer-08"}
 
 

@@ -20,6 +20,8 @@ class Terms:
     limit: Decimal | None = None
     #: The account's, whichever signatory stated it.
     two_signatures_above: Decimal | None = None
+    #: The account's too: the first day on which it is closed.
+    closed: datetime.date | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,8 @@ class ScoredSignature:
     confidence: float | None = None
     signatory: str | None = None
     score: float | None = None
+    #: The score of the signatory whom it fits next best.
+    runner_up: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +77,8 @@ class Case:
     claim: Claim
     #: For each signatory who has a model in `model_version`, how many references it learnt from.
     references: Mapping[str, int]
+    #: Those of them whose references protect them badly.
+    weak: frozenset[str] = frozenset()
     model_version: int
     band: Band
     copy: Copy | None = None

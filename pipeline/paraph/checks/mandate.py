@@ -1,21 +1,58 @@
-"""May the signatory sign this item alone?"""
+"""May those who signed this item do so?"""
+
+import datetime
 
 from paraph.archive.items import Item
-from paraph.checks.case import Case, Referral, Terms
+from paraph.checks.case import Case, Referral, ScoredSignature, Terms
 from paraph.verdicts import Verdict
 
 
 def check_mandate(case: Case) -> Referral | None:
-    """Only the best signature counts. Another beside it lifts no limit, and meets no need for two."""
-    item, writer = case.item, str(case.best.signatory)
-    mandates = case.claim.signatories[writer].mandates
-    if not mandates:
-        detail = f"Writer {writer} is not a signatory of account {item.account}."
-        return Referral(Verdict.OUTSIDE_MANDATE, detail)
-    for terms in mandates:
-        if breach := _outside_terms(item, f"Writer {writer}", terms) or _needs_second(item, terms):
-            return Referral(Verdict.OUTSIDE_MANDATE, breach)
+    """Where one signature is enough, only the best counts. Another beside it lifts no limit."""
+    if len(cosignatories(case)) > 1:
+        return None
+    if breach := _breach(case, case.best):
+        return Referral(Verdict.OUTSIDE_MANDATE, breach)
+    if need := _need_for_two(case):
+        return Referral(Verdict.OUTSIDE_MANDATE, f"{need} {_why_not_two(case)}")
     return None
+
+
+def cosignatories(case: Case) -> list[str]:
+    """On an item that needs two signatures, the different signatories who signed within their mandates."""
+    if not _need_for_two(case):
+        return []
+    valid = (
+        one for one in case.signatures if case.fits(one) and _is_clear(case, one) and not _breach(case, one)
+    )
+    return list(dict.fromkeys(str(one.signatory) for one in valid))
+
+
+def _is_clear(case: Case, signature: ScoredSignature) -> bool:
+    """A signature that fits two signatories may be one person's, who was enrolled twice."""
+    return signature.runner_up is None or signature.runner_up <= case.band.threshold
+
+
+def _mandates(case: Case, signature: ScoredSignature) -> tuple[Terms, ...]:
+    return case.claim.signatories[str(signature.signatory)].mandates
+
+
+def _breach(case: Case, signature: ScoredSignature) -> str | None:
+    item, writer = case.item, f"Writer {signature.signatory}"
+    if not (mandates := _mandates(case, signature)):
+        return f"{writer} is not a signatory of account {item.account}."
+    breaches = (_closure(item, terms) or _outside_terms(item, writer, terms) for terms in mandates)
+    return next(filter(None, breaches), None)
+
+
+def _closure(item: Item, terms: Terms) -> str | None:
+    if terms.closed is None or (item.date and item.date < terms.closed):
+        return None
+    return (
+        "The account is closed."
+        if terms.closed == datetime.date.min
+        else f"The account was closed on {terms.closed}."
+    )
 
 
 def _outside_terms(item: Item, writer: str, terms: Terms) -> str | None:
@@ -31,11 +68,25 @@ def _outside_terms(item: Item, writer: str, terms: Terms) -> str | None:
     return None
 
 
-def _needs_second(item: Item, terms: Terms) -> str | None:
-    above = terms.two_signatures_above
-    if above is not None and (item.amount is None or item.amount > above):
-        return f"The account needs two signatures above {above:,}, and the item {_amount(item)}."
+def _need_for_two(case: Case) -> str | None:
+    item = case.item
+    for above in (terms.two_signatures_above for terms in _mandates(case, case.best)):
+        if above is not None and (item.amount is None or item.amount > above):
+            return f"The account needs two signatures above {above:,}, and the item {_amount(item)}."
     return None
+
+
+def _why_not_two(case: Case) -> str:
+    if len(case.signatures) == 1:
+        return "It bears one."
+    if case.item.writer:
+        return "It names its writer, so no other signatory was looked for."
+    first, second, *_ = case.signatures
+    if not case.fits(second):
+        return "Its second signature fits no signatory."
+    if first.signatory == second.signatory:
+        return f"Both are like the references of {first.signatory}."
+    return _breach(case, second) or "One of its signatures fits several signatories."
 
 
 def _amount(item: Item) -> str:

@@ -6,7 +6,7 @@ from paraph.checks.case import Case, Judgement, Referral
 from paraph.checks.copy import check_copy
 from paraph.checks.duplicate import check_duplicate
 from paraph.checks.image import check_image
-from paraph.checks.mandate import check_mandate
+from paraph.checks.mandate import check_mandate, cosignatories
 from paraph.checks.signature import check_signature, nearest_references
 from paraph.checks.writer import check_writer
 from paraph.verdicts import Verdict
@@ -27,11 +27,9 @@ def judgement_of(case: Case) -> Judgement:
     if referral:
         verdict, detail, deciding = referral.verdict, referral.detail, referral.signature or case.best
     else:
-        verdict, detail, deciding = (
-            Verdict.MATCH,
-            f"The signature is like {nearest_references(case)}.",
-            case.best,
-        )
+        verdict, detail, deciding = Verdict.MATCH, _likeness(case), case.best
+    if verdict in (Verdict.MATCH, Verdict.MISMATCH) and deciding.signatory in case.weak:
+        detail += f" The references of {deciding.signatory} are too few or too unlike to be sure."
     if case.resend_of:
         detail += f" It was sent before, with the same image and fields, as {case.resend_of}."
     is_scored = deciding.score is not None
@@ -46,3 +44,9 @@ def judgement_of(case: Case) -> Judgement:
         copy_of=referral.copy_of if referral else None,
         resend_of=case.resend_of,
     )
+
+
+def _likeness(case: Case) -> str:
+    if signatories := cosignatories(case):
+        return f"The signatures are like the references of {' and '.join(signatories)}."
+    return f"The signature is like {nearest_references(case)}."

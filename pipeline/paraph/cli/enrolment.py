@@ -30,9 +30,20 @@ def enrol(as_json: bool, **given: Any) -> None:
     """Add or update writers, making the workspace if there is none.
 
     REFERENCES is a folder with a sub-folder for each writer, a CSV or Parquet manifest, or cash letter files.
+    Paid cheques and signature cards that name only their account are sorted into its signatories' hands.
     The workspace remembers the method (at first: fused), the budget and the account pattern.
     """
     show(paraph.enrol(**given), as_json)
+
+
+@click.command()
+@options.workspace
+@click.argument("changes", metavar="FILE")
+@options.spelling
+@options.cluster
+def accounts(as_json: bool, **given: Any) -> None:
+    """Change mandates or close accounts from a table, without images."""
+    show(paraph.accounts(**given), as_json)
 
 
 @click.command()

@@ -16,6 +16,7 @@ class _InGivenOrder(click.Group):
     commands=[
         scanning.demo,
         enrolment.enrol,
+        enrolment.accounts,
         scanning.scan,
         scanning.rescore,
         scanning.report,
@@ -25,6 +26,7 @@ class _InGivenOrder(click.Group):
         evaluation.evaluate,
         scanning.run,
         maintenance.status,
+        maintenance.writers,
         maintenance.stamps,
         enrolment.refit,
         maintenance.remove,

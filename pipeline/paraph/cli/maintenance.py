@@ -24,6 +24,15 @@ def status(as_json: bool, **given: Any) -> None:
 
 @click.command()
 @options.workspace
+@click.option("--report", metavar="URL", help="Also write writers.csv and writers.parquet into this folder.")
+@options.output
+def writers(as_json: bool, **given: Any) -> None:
+    """List the writers and their references, the worst protected first."""
+    show(paraph.writers(**given), as_json)
+
+
+@click.command()
+@options.workspace
 @click.option("--approve", multiple=True, metavar="ACCOUNT", help="Never call this account's items copied.")
 @click.option("--revoke", multiple=True, metavar="ACCOUNT", help="End an approval.")
 @options.cluster
@@ -35,11 +44,15 @@ def stamps(as_json: bool, **given: Any) -> None:
 @click.command()
 @options.workspace
 @click.option("--writer", metavar="ID", help="Erase this writer's references, models and items.")
+@click.option(
+    "--account", metavar="[ROUTING:]ACCOUNT", help="Erase this account, and those who sign on no other."
+)
+@click.option("--refit", is_flag=True, help="Also make anew the averages that the writers went into.")
 @options.day("--before", "Erase the items dated before this day.")
 @click.option("--yes/--dry-run", help="Erase, or only say what would go. [default: dry run]")
 @options.cluster
 def remove(as_json: bool, yes: bool, **given: Any) -> None:
-    """Erase a writer, or old items. It is a dry run without --yes."""
+    """Erase a writer, an account or old items. It is a dry run without --yes."""
     show(paraph.remove(dry_run=not yes, **given), as_json)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -10,9 +11,11 @@ import click
 from paraph.cli.output_evaluation import evaluation_lines
 
 if TYPE_CHECKING:
+    from paraph.enrolment.accounts import Accounts
     from paraph.enrolment.verbs import Enrolment
     from paraph.maintenance.status import Status
     from paraph.maintenance.verbs import Compaction, Removal, Repair
+    from paraph.maintenance.writers import Writers
     from paraph.reports.summary import Summary
     from paraph.review.feedback import Feedback
     from paraph.review.verbs import Stamps
@@ -21,7 +24,7 @@ if TYPE_CHECKING:
     from paraph.verdicts import Result
     from paraph.workflows.demo import Demo
 
-_RECENT_RUNS = 10
+_RECENT_RUNS, _MOST_LISTED = 10, 50
 
 
 def show(result: object, as_json: bool) -> None:
@@ -61,6 +64,30 @@ def _enrolment(enrolment: Enrolment) -> Iterator[str]:
     yield f"Writers: {enrolment.writers:,} enrolled, {enrolment.trained:,} trained now"
     yield f"Model version: {enrolment.model_version} ({enrolment.method}{', refitted' * enrolment.refitted})"
     yield f"Report: {enrolment.report}"
+
+
+def _accounts(accounts: Accounts) -> Iterator[str]:
+    yield f"Accounts: {accounts.changed:,} changed, of which {accounts.closed:,} closed"
+    if unknown := accounts.unknown:
+        yield f"Not enrolled: {', '.join(unknown[:_MOST_LISTED])}{_and_more(len(unknown))}"
+
+
+def _writers(listed: Writers) -> Iterator[str]:
+    yield f"Writers: {_counts(Counter(one.protection for one in listed.writers))}"
+    yield f"{'Protection':<12}{'References':>10}{'Agreement':>11}  {'Newest':<12}Writer (accounts)"
+    for one in listed.writers[:_MOST_LISTED]:
+        agreement, accounts = (
+            "" if one.agreement is None else f"{one.agreement}%",
+            one.accounts and f" ({one.accounts})",
+        )
+        figures = f"{one.references:>10}{agreement:>11}  {one.newest or ''!s:<12}"
+        yield f"{one.protection:<12}{figures}{one.writer}{accounts}"
+    if more := _and_more(len(listed.writers)):
+        yield f"...{more}. --report and --json list them all."
+
+
+def _and_more(count: int) -> str:
+    return f" and {count - _MOST_LISTED:,} more" if count > _MOST_LISTED else ""
 
 
 def _demo(demo: Demo) -> Iterator[str]:
@@ -121,6 +148,8 @@ def _status(status: Status) -> Iterator[str]:
 def _removal(removal: Removal) -> Iterator[str]:
     erased = "Would erase" if removal.dry_run else "Erased"
     yield f"{erased} {removal.items:,} items and {removal.references:,} references."
+    if removal.writers:
+        yield f"{erased} the writers {', '.join(removal.writers)}."
     if removal.model_versions:
         numbers = ", ".join(map(str, removal.model_versions))
         yield f"{erased} the model versions whose cohort holds the writer ({numbers})."
@@ -152,6 +181,7 @@ def _stamps(stamps: Stamps) -> Iterator[str]:
 
 # By name, because importing the results' classes would import all of the API.
 _FORMATTERS: dict[str, Callable[[Any], Iterator[str]]] = {
+    "Accounts": _accounts,
     "Compaction": _compaction,
     "Demo": _demo,
     "Enrolment": _enrolment,
@@ -164,5 +194,6 @@ _FORMATTERS: dict[str, Callable[[Any], Iterator[str]]] = {
     "Stamps": _stamps,
     "Status": _status,
     "Summary": _summary,
+    "Writers": _writers,
     "ModelVersion": _version,
 }

@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 
 from paraph.archive.accounts import AccountRule
 from paraph.archive.items import Item
-from paraph.enrolment.references import MARKED_FORGED, RETURNED, SEVERAL
+from paraph.enrolment.references import MARKED_FORGED, RETURNED
 from paraph.enrolment.returns import Returns
+from paraph.enrolment.writing import Writing
 from paraph.examination import Examination
-from paraph.finding.signature import Ink
 from paraph.store.scratch import Offer
 from paraph.store.tables import PAID_CHEQUE, SPECIMEN, USED, Reference
 from paraph.verdicts import Verdict
 from paraph.workspace.signatures import ink_columns, listed_columns
 
 #: Beside a signature of this confidence, those below it are taken for other writing.
-SURE = 0.7
+_SURE = 0.8
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,8 @@ class Admission:
     def refusal(self, offer: Offer, returns: Returns) -> Reference | None:
         """A refusal that needs no look at the image."""
         item = offer.item
-        if not item.writer:
-            return self.row(offer, "no writer", offer.doubt or "It names no writer and no account.")
+        if not (item.writer or self.rule.key(item.account or "")):
+            return self.row(offer, "no writer", "It names no writer and no account.")
         if item.returned or self.row(offer) in returns:
             return self.row(offer, *RETURNED)
         if item.problem:
@@ -60,22 +60,21 @@ class Admission:
             return self.row(offer, "too recent", "Its date is unknown, so it may still be disputed.")
         return self._too_recent(offer) if origin_of(item) == PAID_CHEQUE else None
 
-    def examined(self, offer: Offer, seen: Examination, returns: Returns) -> tuple[Reference, Ink | None]:
-        """The offer's row and, unless it is refused, its ink."""
-        if seen.problem:
-            return self.row(offer, seen.problem, seen.detail), None
+    def examined(self, offer: Offer, seen: Examination, returns: Returns) -> Reference | list[Writing]:
+        """The signatures on the offer's image, or its refusal."""
+        if seen.problem and not seen.is_card:
+            return self.row(offer, seen.problem, seen.detail)
         if seen.image in self.forged:
-            return self.row(offer, *MARKED_FORGED), None
+            return self.row(offer, *MARKED_FORGED)
         if replace(self.row(offer), image=seen.image) in returns:
-            return self.row(offer, *RETURNED), None
-        signature, *others = [one for one in seen.signatures if one.confidence >= SURE] or seen.signatures
-        if others:
-            advice = f"The image shows {1 + len(others)} signatures. Give a box around each of this writer's."
-            return self.row(offer, SEVERAL, advice), None
-        if signature.ink.from_cheque and (too_recent := self._too_recent(offer)):
-            return too_recent, None
-        row = replace(self.row(offer, USED, seen.detail), image=seen.image, **ink_columns(signature))
-        return row, signature.ink
+            return self.row(offer, *RETURNED)
+        signatures = [one for one in seen.signatures if one.confidence >= _SURE] or seen.signatures[:1]
+        if signatures[0].ink.from_cheque and (too_recent := self._too_recent(offer)):
+            return too_recent
+        row = replace(self.row(offer, USED, "" if seen.is_card else seen.detail), image=seen.image)
+        return [
+            Writing(replace(row, **ink_columns(one)), one.ink, len(signatures) == 1) for one in signatures
+        ]
 
     def _too_recent(self, offer: Offer) -> Reference | None:
         if offer.item.date is None or offer.item.date <= self.settled:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from paraph.enrolment.references import SEVERAL, ReferenceSet
+from paraph.enrolment.references import ReferenceSet
 from paraph.finding.signature import FINDER_VERSION
 from paraph.runtime.decoder import examine_items
 from paraph.store.keys import item_key
@@ -33,6 +33,10 @@ def refind_confirmed(store: Store, sets: Mapping[str, ReferenceSet]) -> list[Ref
         elif seen.problem:
             own.withdraw(reference.item, seen.problem, seen.detail)
         else:
-            own.withdraw(reference.item, SEVERAL, "None of its signatures lies where the confirmed one did.")
+            own.withdraw(
+                reference.item,
+                "several signatures",
+                "None of its signatures lies where the confirmed one did.",
+            )
         outcomes.append(own.changes[reference.item][0])
     return outcomes

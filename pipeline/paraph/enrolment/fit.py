@@ -4,17 +4,21 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
-from typing import Any
+from itertools import chain
+from statistics import fmean
+from typing import Any, NamedTuple
 
+from paraph.enrolment.writing import Writing
 from paraph.examination import content_of
 from paraph.finding.signature import FINDER_VERSION, Ink
 from paraph.methods.base import Method, Specimen
 from paraph.methods.calibration import calibrate, trial
+from paraph.methods.hands import distances, main_hand
 from paraph.runtime.session import Session
 from paraph.store.keys import digest, number, spans, writer_key
 from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
-from paraph.store.tables import BASES, REFERENCES, BasisPart, CodeVersions, InkRow, Reference
+from paraph.store.tables import BASES, CONFIRMED, REFERENCES, BasisPart, CodeVersions, InkRow, Reference
 from paraph.store.versions import ModelVersion
 from paraph.synthetic.signatures import sample_inks
 from paraph.types import Arrays
@@ -30,8 +34,17 @@ _SYNTHETIC_REFERENCES = 8
 _STRANGERS = 8
 _WRITERS_A_TASK = 4
 
-#: A real writer's identifier, or the number of a synthetic one.
-Member = str | int
+
+class _Real(NamedTuple):
+    writer: str
+    #: The `content` of the references that stand for them.
+    inks: tuple[str, ...]
+    #: The share of those that were picked from paid cheques.
+    picked: float
+
+
+#: A real writer, or the number of a synthetic one.
+Member = _Real | int
 
 
 @dataclass(frozen=True)
@@ -43,10 +56,6 @@ class Sample:
     available: int
     #: The oldest finder of their references.
     finder_version: int
-
-    def members(self, method: Method) -> list[Member]:
-        missing = range(max(0, method.least_writers - len(self.writers)))
-        return [*self.writers, *(_FIRST_SYNTHETIC_WRITER + index for index in missing)]
 
 
 def draw_sample(store: Store, method: Method) -> Sample:
@@ -81,11 +90,9 @@ def fit_basis(session: Session, method: Method, sample: Sample) -> ModelVersion:
     version = ModelVersion(
         0, method.name, parameters, basis=tag, recipe="", sampled=len(sample.writers), code=code
     )
-    members = sample.members(method)
-    groups = [
-        range(len(members))[start : start + _WRITERS_A_TASK]
-        for start in range(0, len(members), _WRITERS_A_TASK)
-    ]
+    members: list[Member] = list(chain(*session.map("vet-sample", _vet, _in_tasks(sample.writers))))
+    members += [_FIRST_SYNTHETIC_WRITER + index for index in range(method.least_writers - len(members))]
+    groups = _in_tasks(range(len(members)))
     done = {row.part for row in session.store.current(BASES, tag=tag)}
 
     if "vocabulary" not in done:
@@ -99,6 +106,22 @@ def fit_basis(session: Session, method: Method, sample: Sample) -> ModelVersion:
         trials = [one for some in session.map("try-cohort", _try, groups, members, version) for one in some]
         session.run.commit(session.segments("calibrate-scores", _calibrate, [trials], members, version))
     return version
+
+
+def _in_tasks(writers: Sequence[Any]) -> list[Any]:
+    return [writers[start : start + _WRITERS_A_TASK] for start in range(0, len(writers), _WRITERS_A_TASK)]
+
+
+def _vet(store: Store, writers: list[str]) -> list[_Real]:
+    """One hand for each writer. A second would loosen the calibration for everybody."""
+    by_writer, members = references(store, set(map(writer_key, writers))), []
+    for writer in writers:
+        used = by_writer[writer][:_MOST_REFERENCES]
+        inks = store.inks(used)
+        kept = [Writing(used[index], inks[index]) for index in main_hand(distances(inks))]
+        picked = fmean(not one.is_specimen and one.row.origin != CONFIRMED for one in kept)
+        members.append(_Real(writer, tuple(one.row.content for one in kept), picked))
+    return members
 
 
 def _learn(store: Store, members: list[Member], version: ModelVersion) -> list[Segment]:
@@ -145,14 +168,16 @@ def _calibrate(
     store: Store, trials: list[Arrays], members: list[Member], version: ModelVersion
 ) -> list[Segment]:
     method = version.make_method()
-    calibration = calibrate(method, trials, [isinstance(member, int) for member in members])
+    picked = fmean(member.picked for member in members if isinstance(member, _Real))
+    calibration = calibrate(method, trials, [isinstance(member, int) for member in members], picked)
     return _write(store, version, members, "calibration", calibration)
 
 
 def _write(
     store: Store, version: ModelVersion, members: list[Member], part: str, arrays: Arrays
 ) -> list[Segment]:
-    row = BasisPart(part=part, writers=tuple(member for member in members if isinstance(member, str)))
+    writers = tuple(member.writer for member in members if isinstance(member, _Real))
+    row = BasisPart(part=part, writers=writers, is_personal=not version.make_method().anonymous)
     return store.write(BASES, [row], [arrays], tag=version.basis)
 
 
@@ -167,9 +192,14 @@ class _Members:
     def __init__(self, store: Store, members: Sequence[Member]) -> None:
         self._store = store
         self._generated: dict[str, Ink] = {}
-        real = references(store, {writer_key(member) for member in members if isinstance(member, str)})
+        real = references(
+            store, {writer_key(member.writer) for member in members if isinstance(member, _Real)}
+        )
         self.rows: list[Sequence[InkRow]] = [
-            real[one][:_MOST_REFERENCES] if isinstance(one, str) else self._generate(one) for one in members
+            self._generate(one)
+            if isinstance(one, int)
+            else [row for row in real[one.writer] if row.content in one.inks]
+            for one in members
         ]
 
     def inks(self, rows: Sequence[InkRow]) -> list[Ink]:

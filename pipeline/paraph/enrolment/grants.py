@@ -7,14 +7,15 @@ from paraph.archive.items import Item
 from paraph.enrolment.mandates import changed_mandates, terms_of
 from paraph.enrolment.references import ACCEPTED
 from paraph.enrolment.train import vetted
+from paraph.enrolment.writing import listed_as
 from paraph.runtime.compaction import compact
 from paraph.runtime.session import Session
 from paraph.runtime.shuffle import Part, align, merge
 from paraph.store.columns import to_rows
-from paraph.store.scratch import OFFERS, Offer
+from paraph.store.scratch import OFFERS, OUTCOMES, Offer, Outcome
 from paraph.store.segments import Segment
 from paraph.store.store import Store
-from paraph.store.tables import MANDATES, REFERENCES, USED, Reference
+from paraph.store.tables import MANDATES, USED
 from paraph.store.versions import ModelVersion, Settings
 
 
@@ -38,15 +39,17 @@ def grant_mandates(
 def _grant(store: Store, part: Part, version: ModelVersion, replacing: bool) -> tuple[list[Segment], int]:
     """Scratch mandates, and how many refused rows state terms."""
     rule = Settings.of(store.snapshot).accounts
-    rows = vetted(store, version, to_rows(Reference, store.read(REFERENCES, part.span, among=part.inputs[1])))
-    outcomes = {(row.writer, row.item): row.outcome for row in rows}
+    rows = vetted(store, version, to_rows(Outcome, store.read(OUTCOMES, part.span, among=part.inputs[1])))
+    taken = {(row.writer, listed_as(row)) for row in rows if row.writer and row.outcome in ACCEPTED}
     served = {row.writer for row in rows if row.outcome == USED}
     accepted: dict[str, list[Item]] = defaultdict(list)
     refused: dict[str, list[Item]] = defaultdict(list)
-    for offer in to_rows(Offer, store.read(OFFERS, part.span, among=part.inputs[0])):
+    offers = to_rows(Offer, store.read(OFFERS, part.span, among=part.inputs[0]))
+    named = {offer.item.writer for offer in offers if not (offer.is_attributed or offer.is_echo)}
+    for offer in offers:
         writer = offer.item.writer or ""
         if not offer.is_echo:
-            (accepted if outcomes[writer, offer.item_id] in ACCEPTED else refused)[writer].append(offer.item)
+            (accepted if (writer, offer.item_id) in taken else refused)[writer].append(offer.item)
     stored = defaultdict(list)
     for mandate in store.current(MANDATES, {row.key for row in rows}):
         stored[mandate.writer].append(mandate)
@@ -54,7 +57,13 @@ def _grant(store: Store, part: Part, version: ModelVersion, replacing: bool) -> 
         replace(mandate, revision=store.snapshot.number)
         for writer, items in accepted.items()
         for mandate in changed_mandates(
-            writer, items, refused[writer], stored[writer], rule, replacing and writer in served
+            writer,
+            items,
+            refused[writer],
+            stored[writer],
+            rule,
+            replacing and writer in served,
+            is_found=writer not in named,
         )
     ]
     ignored = sum(bool(terms_of(item)) for items in refused.values() for item in items)

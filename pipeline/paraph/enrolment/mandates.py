@@ -1,7 +1,7 @@
 """The mandates that references state."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from paraph.store.tables import PAID_CHEQUE, Mandate
 from paraph.workspace.mandates import account_name
 
 #: Each term, with what picks the strictest of its values.
-_TERMS = {"valid_from": max, "valid_until": min, "limit": min, "two_signatures_above": min}
+TERMS = {"valid_from": max, "valid_until": min, "limit": min, "two_signatures_above": min}
 
 #: Its key, its routing number, and whether the writer's identifier stands for it.
 _Account = tuple[str, str, bool]
@@ -27,8 +27,12 @@ def changed_mandates(
     stored: Sequence[Mandate],
     rule: AccountRule,
     replacing: bool,
+    is_found: bool = False,
 ) -> list[Mandate]:
-    """The rows that update a writer's stored mandates. A blank cell changes nothing unless `replacing`."""
+    """The rows that update a writer's stored mandates. A blank cell changes nothing unless `replacing`.
+
+    The writer `is_found` if no row names them.
+    """
     before = {_name(row): row for row in stored if not row.withdrawn}
     lost = {_name(row): replace(row, withdrawn=False, lost=False) for row in stored if row.lost}
     left = {row.account for row in stored if not row.implied} - {name[0] for name in before | lost}
@@ -52,11 +56,16 @@ def changed_mandates(
         known = vaguer or (None if replacing else lost.get(name))
         for target in sharper or [name]:
             base = after.get(target) or replace(known or _new(writer, name, refused, rule), routing=routing)
-            after[target] = replace(base, **terms)
+            was_found = before.get(target, base).is_found
+            closed = next((row.closed for row in stored if _name(row) == target), base.closed)
+            after[target] = replace(base, is_found=is_found and was_found, closed=closed, **terms)
     if any(not implied for *_, implied in after):  # a writer with an account no longer stands for one
         after = {name: row for name, row in after.items() if not row.implied or terms_of(row)}
     changed = [
-        row for name, row in after.items() if name not in before or terms_of(row) != terms_of(before[name])
+        row
+        for name, row in after.items()
+        if name not in before
+        or (terms_of(row), row.is_found) != (terms_of(before[name]), before[name].is_found)
     ]
     changed += [replace(row, withdrawn=True) for name, row in before.items() if name not in after]
     return [copy for row in changed for copy in under_both_keys(row)]
@@ -82,7 +91,14 @@ def stated_terms(writer: str, items: Sequence[Item], rule: AccountRule) -> dict[
 
 
 def terms_of(source: Item | Mandate) -> dict[str, Any]:
-    return {term: value for term in _TERMS if (value := getattr(source, term)) is not None}
+    return {term: value for term in TERMS if (value := getattr(source, term)) is not None}
+
+
+def strictest_terms(items: Iterable[Item]) -> dict[str, Any]:
+    terms: dict[str, Any] = {}
+    for item in items:
+        terms |= {term: TERMS[term](value, terms.get(term, value)) for term, value in terms_of(item).items()}
+    return terms
 
 
 def _as_stored(name: _Account, stored: Collection[_Account]) -> _Account:
@@ -94,12 +110,11 @@ def _as_stored(name: _Account, stored: Collection[_Account]) -> _Account:
 def _new(writer: str, name: _Account, refused: Sequence[Item], rule: AccountRule) -> Mandate:
     """One row is enough to state the terms. If that one was refused, the others must not grant more."""
     account, routing, implied = name
-    terms: dict[str, Any] = {}
-    for item in refused:
-        theirs = _account_of(item, writer, rule)
-        if theirs[::2] == (account, implied) and same_bank(theirs[1], routing):
-            terms |= {t: _TERMS[t](value, terms.get(t, value)) for t, value in terms_of(item).items()}
-    return Mandate(account=account, routing=routing, writer=writer, implied=implied, **terms)
+    named = ((item, _account_of(item, writer, rule)) for item in refused)
+    terms = strictest_terms(
+        item for item, theirs in named if theirs[::2] == (account, implied) and same_bank(theirs[1], routing)
+    )
+    return Mandate(account=account, routing=routing, writer=writer, implied=implied, is_found=True, **terms)
 
 
 def _account_of(item: Item, writer: str, rule: AccountRule) -> _Account:

@@ -23,7 +23,7 @@ MOST = {SPECIMEN: 30, PAID_CHEQUE: 10, CONFIRMED: 10}
 #: Outcomes with their details, for references that are either refused or withdrawn later.
 MARKED_FORGED = "forged", "An analyst has marked this image as forged."
 RETURNED = "returned", "The bank returned this cheque."
-SEVERAL, REPEATED, NOT_NEEDED = "several signatures", "repeated", "not needed"
+REPEATED, NOT_NEEDED = "repeated", "not needed"
 #: The outcomes of rows in which nothing is wrong. Only these grant or change a mandate.
 ACCEPTED = (USED, REPEATED, NOT_NEEDED)
 
@@ -38,9 +38,6 @@ class ReferenceSet:
     forged: set[str] = field(default_factory=set)
     #: The rows to store, with their ink, by item.
     changes: dict[str, tuple[Reference, Ink | None]] = field(default_factory=dict)
-
-    def room(self, origin: str) -> int:
-        return MOST[origin] - sum(reference.origin == origin for reference in self.used.values())
 
     def add(self, reference: Reference, ink: Ink) -> Reference:
         """Use a signature, unless it repeats one that is in use."""

@@ -1,7 +1,9 @@
 """The cheques that the bank did not pay, none of which may be a reference."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from decimal import Decimal
+from typing import Self
 
 from paraph.archive.fields import Fields
 from paraph.store import format1
@@ -18,6 +20,13 @@ class Returns:
         self._images: set[str] = set()
         self._by_number: dict[str | Decimal | None, list[Fields]] = defaultdict(list)
         self._format1: set[str] = set()
+
+    @classmethod
+    def of_all(cls, holder: str | None, several: Iterable["Returns"]) -> Self:
+        together = cls(holder)
+        for row in (row for one in several for row in one._rows.values()):
+            together.add(row)
+        return together
 
     def add(self, row: Reference) -> None:
         self._rows[row.item, row.fields, row.image] = row

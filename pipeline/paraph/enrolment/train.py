@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from paraph.enrolment.attribution import OTHER_HAND
 from paraph.enrolment.fit import Sample, draw_sample, fit_basis, parameters_of
 from paraph.finding.signature import FINDER_VERSION
 from paraph.methods.base import Method, Specimen
-from paraph.methods.vetting import strays
+from paraph.methods.hands import agreement, distances, strays
 from paraph.runtime.session import Session
 from paraph.runtime.shuffle import batches
 from paraph.store.keys import digest, spans, writer_key
+from paraph.store.scratch import Outcome
 from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
 from paraph.store.tables import CONFIRMED, MODELS, REFERENCES, USED, Model, Reference
@@ -106,12 +108,12 @@ def offered(used: Iterable[Reference]) -> str:
     return digest(*inks) if inks else ""
 
 
-def vetted(store: Store, version: ModelVersion | None, rows: list[Reference]) -> list[Reference]:
+def vetted(store: Store, version: ModelVersion | None, rows: list[Outcome]) -> list[Outcome]:
     """These rows, with the outcome `other hand` for those that training left out."""
     models = model_rows(store, version, {row.key for row in rows}) if version else []
     left_out = {(model.writer, content) for model in models for content in model.strays}
     return [
-        replace(row, outcome="other hand", detail=_STRAY)
+        replace(row, outcome=OTHER_HAND, detail=_STRAY)
         if row.outcome == USED and (row.writer, row.content) in left_out
         else row
         for row in rows
@@ -145,27 +147,33 @@ def _train(store: Store, bucket: Segment, version: ModelVersion) -> list[Segment
         row = replace(
             row, version=version.number, revision=store.snapshot.number, trained_on=offered(used), code=code
         )
+        row = _vet(store, row, used)
         row, model = _train_writer(basis, row, used, [next(specimens) for _ in used]) if used else (row, {})
         rows.append(row)
         models.append(model)
     return new_features + store.write(MODELS, rows, models, tag=version.basis)
 
 
+def _vet(store: Store, row: Model, used: list[Reference]) -> Model:
+    apart = distances(store.inks(used))
+    # An analyst's word needs no vetting, and confirmed items never outvote the enrolled references.
+    enrolled = [index for index, reference in enumerate(used) if reference.origin != CONFIRMED]
+    left_out = [enrolled[index] for index in strays(apart[np.ix_(enrolled, enrolled)])]
+    kept = [index for index in range(len(used)) if index not in left_out]
+    contents = tuple(used[index].content for index in left_out)
+    return replace(row, strays=contents, agreement=agreement(apart[np.ix_(kept, kept)]))
+
+
 def _train_writer(
     basis: Basis, row: Model, used: list[Reference], specimens: list[Specimen]
 ) -> tuple[Model, Arrays]:
     method, cohort_index = basis.method, basis.writers.get(row.writer)
-    # An analyst's word needs no vetting, and confirmed items never outvote the enrolled references.
-    enrolled = [index for index, reference in enumerate(used) if reference.origin != CONFIRMED]
-    tried = [specimens[index] for index in enrolled]
-    found = strays(method, basis.cohort, basis.calibration, tried, cohort_index)
-    left_out = tuple(used[enrolled[index]].content for index in found)
     kept = [
-        views for reference, views in zip(used, specimens, strict=True) if reference.content not in left_out
+        views for reference, views in zip(used, specimens, strict=True) if reference.content not in row.strays
     ]
     mean = np.mean(
         [method.outline(basis.cohort, view) for views in kept for view in method.genuine(views)], axis=0
     )
     outline = (mean / (np.linalg.norm(mean) or 1)).astype(np.float16).tobytes()
-    row = replace(row, strays=left_out, references=len(kept), outline=outline)
+    row = replace(row, references=len(kept), outline=outline)
     return row, method.train(basis.cohort, kept, cohort_index)

@@ -12,8 +12,11 @@ from paraph.archive.listing import find_sources
 from paraph.archive.manifests.spelling import Spelling
 from paraph.arguments import converting
 from paraph.checks.budget import Budget, by_amount
+from paraph.enrolment.accounts import Accounts, change_accounts
 from paraph.enrolment.grants import grant_mandates
-from paraph.enrolment.intake import Intake, take_references, write_offers
+from paraph.enrolment.histories import take_histories
+from paraph.enrolment.intake import Intake, take_references
+from paraph.enrolment.offers import UNNAMED, write_offers
 from paraph.enrolment.report import write_enrolment
 from paraph.enrolment.train import update_models
 from paraph.errors import ParaphError
@@ -24,6 +27,7 @@ from paraph.reports.summary import as_json
 from paraph.runtime.batch import reporting, session
 from paraph.runtime.cluster import package_versions
 from paraph.runtime.listing import list_archive
+from paraph.runtime.shuffle import merge
 from paraph.store.log import Log, Snapshot
 from paraph.store.runs import new_run
 from paraph.store.store import Store
@@ -94,15 +98,22 @@ def enrol(
         listing = list_archive(work, source, sources, partial(write_offers, search=search))
         if not listing.segments:
             raise ParaphError(f"{source} holds no references. {listing.describe_passed_over()}".strip())
-        outcomes = take_references(work, listing.segments, intake)
+        offers = [segment for segment in listing.segments if not segment.tag]
+        outcomes = take_references(work, offers, intake)
+        if any(segment.tag == UNNAMED for segment in listing.segments):
+            on_accounts = [segment for segment in listing.segments if segment.tag]
+            attributed, further = take_histories(work, on_accounts, offers, intake)
+            offers, outcomes = offers + attributed, outcomes + further
 
         def grant(trained: ModelVersion) -> None:
-            listing.notices += grant_mandates(work, listing.segments, outcomes, trained, replace)
+            listing.notices += grant_mandates(work, offers, outcomes, trained, replace)
 
         training = update_models(work, settings.make_method(), refound=refind, before_publishing=grant)
         work.run.commit(facts=settings.fact() if training.version and settings != kept else {})
         folder, models = Place(str(record.report)), training.version
-        ((counts, reported),) = work.near(folder, "write-report", write_enrolment, [outcomes], models, folder)
+        ((counts, doubts, reported),) = work.near(
+            folder, "write-report", write_enrolment, [outcomes], models, folder
+        )
         enrolment = Enrolment(
             run=record.name,
             report=folder.url,
@@ -113,7 +124,7 @@ def enrol(
             refitted=training.refitted,
             references=counts,
             passed_over=dict(listing.passed_over),
-            warnings=listing.notices,
+            warnings=listing.notices + doubts,
             versions=package_versions(),
             seconds=work.seconds,
         )
@@ -142,6 +153,29 @@ def refit(
         update_models(work, settings.make_method(), refit=True)
         work.run.commit(facts=settings.fact())
         return version(work.store.snapshot)
+
+
+@converting
+def accounts(
+    workspace: Location,
+    changes: Location,
+    *,
+    date_order: str | None = None,
+    decimal_mark: str | None = None,
+    encoding: str = "utf-8-sig",
+    **cluster: Unpack[ClusterOptions],
+) -> Accounts:
+    """Change mandates and close accounts as a table says. A table with a bad row changes nothing."""
+    place, source, spelling = (
+        Place.of(workspace),
+        Place.of(changes),
+        Spelling(date_order, decimal_mark, encoding),
+    )
+    Settings.of(Store.open(place).snapshot)
+    with session(place, new_run("accounts", "models"), cluster) as work:
+        ((result, mandates),) = work.near(source, "change-accounts", change_accounts, [source], spelling)
+        work.run.commit(merge(work, MANDATES, mandates) if mandates else [])
+    return result
 
 
 def _settings(

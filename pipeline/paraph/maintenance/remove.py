@@ -9,7 +9,7 @@ from paraph.maintenance.erasure import Erasure, among, like
 from paraph.runtime.session import Session
 from paraph.runtime.shuffle import Part, align, copy_rows
 from paraph.store.columns import to_rows, with_columns
-from paraph.store.keys import writer_key
+from paraph.store.keys import account_key, writer_key
 from paraph.store.rows import latest
 from paraph.store.segments import Segment
 from paraph.store.store import Store
@@ -25,6 +25,7 @@ from paraph.store.tables import (
     VERDICTS,
     ItemRow,
     Mandate,
+    SignatureRow,
 )
 from paraph.store.versions import versions
 from paraph.workspace.items import tombstones
@@ -52,7 +53,7 @@ def survey(session: Session, erasure: Erasure) -> Survey:
     store = session.store
     earlier = store.snapshot.facts.get(_fact(erasure), {"run": "", "shown_by": []})
     is_settled = store.snapshot.facts.get(f"run/{earlier['run']}", {}).get("state") == "finished"
-    whole = Survey(runs=set(earlier["shown_by"] if erasure.writer or not is_settled else ()))
+    whole = Survey(runs=set(earlier["shown_by"] if not (erasure.before and is_settled) else ()))
     parts = align(session, VERDICTS.full, store.segments(VERDICTS), store.segments(REPORTED))
     for part in session.map("survey-removal", _survey, parts, erasure):
         whole.items += part.items
@@ -68,29 +69,38 @@ def was_begun(store: Store, erasure: Erasure) -> bool:
 
 
 def _fact(erasure: Erasure) -> str:
-    return f"removal/{writer_key(erasure.writer) if erasure.writer else 'before'}"
+    if erasure.account:
+        return f"removal/{account_key(erasure.account.number)}"
+    return f"removal/{min(map(writer_key, erasure.writers), default='before')}"
 
 
-def tainted_bases(store: Store, writer: str | None) -> set[str]:
-    """The bases whose sample holds this writer. Every model on one may hold a trace of them."""
+def tainted_bases(store: Store, erasure: Erasure, *, even_by_averages: bool) -> set[str]:
+    """The bases that hold something of the writers. Every model on one may hold a trace of them."""
     parts = [(segment.tag, store.batch(BASES, segment)[0]) for segment in store.segments(BASES)]
-    return {tag for tag, part in parts if writer in part.writers}
+    earlier = store.snapshot.facts.get(_fact(erasure), {}).get("tainted", [])  # by a try that was interrupted
+    return {
+        tag
+        for tag, part in parts
+        if tag in earlier or (erasure.writers & set(part.writers) and (part.is_personal or even_by_averages))
+    }
 
 
-def erase(session: Session, erasure: Erasure, found: Survey) -> None:
-    """One commit erases all."""
+def erase(session: Session, erasure: Erasure, found: Survey, tainted: set[str]) -> None:
+    """One commit erases all but the `tainted` bases, which go once there is a new one."""
     store, keys = session.store, found.claims | erasure.own | erasure.shared
     work = store.segments(VERDICTS)
     for table in (SIGNATURES, FEATURES):
         work += store.segments(table) if erasure.before else store.segments(table, keys)
     for personal in (REFERENCES, MODELS, MANDATES):
         work += store.segments(personal, keys)
-    remade = session.map("erase-rows", _erase, work, erasure, found.exceptions, found.history)
-    facts = {_fact(erasure): {"run": store.run, "shown_by": sorted(found.runs)}}
+    work += [segment for segment in store.segments(BASES) if erasure.writers and segment.tag not in tainted]
+    history = found.history + _lost_references(store, erasure)
+    remade = session.map("erase-rows", _erase, work, erasure, found.exceptions, history)
+    facts = {_fact(erasure): {"run": store.run, "shown_by": sorted(found.runs), "tainted": sorted(tainted)}}
     session.run.commit(
         [segment for new in remade for segment in new or ()],
         [old.name for old, new in zip(work, remade, strict=True) if new is not None],
-        facts | {"unpublished": True} if erasure.writer else facts,
+        facts if erasure.before else facts | {"unpublished": True},
     )
 
 
@@ -111,7 +121,7 @@ def drop_bases(session: Session, tags: set[str]) -> None:
 def _survey(store: Store, part: Part, erasure: Erasure) -> Survey:
     stored = store.read(VERDICTS, part.span, among=part.inputs[0])
     doomed = stored.filter(erasure.verdicts(stored))
-    keys = {*doomed["key"].to_pylist(), *([writer_key(erasure.writer)] if erasure.writer else [])}
+    keys = {*doomed["key"].to_pylist(), *erasure.keys}
     reported = store.read(REPORTED, part.span, among=part.inputs[1]).filter(among("key", frozenset(keys)))
     history = erasure.history(stored)
     return Survey(
@@ -129,10 +139,27 @@ def _signatures_of(store: Store, verdicts: pa.Table) -> list[Segment]:
     return store.write(SIGNATURES, found.filter(theirs), scratch=True)
 
 
+def _lost_references(store: Store, erasure: Erasure) -> list[Segment]:
+    """As scratch signatures, by which their features are found: those that go although their writer stays."""
+    rows = store.read(REFERENCES, set(erasure.shared))
+    lost = rows.filter(erasure.personal(rows)).select(["key", "item", "fingerprint", "content"])
+    return store.write(SIGNATURES, with_columns(SignatureRow, lost), scratch=True)
+
+
+def _without_names(store: Store, segment: Segment, erasure: Erasure) -> list[Segment] | None:
+    (part,) = store.batch(BASES, segment)
+    if erasure.writers.isdisjoint(part.writers):
+        return None
+    writers = tuple("" if writer in erasure.writers else writer for writer in part.writers)
+    return store.write(BASES, [replace(part, writers=writers)], store.records([part]), tag=segment.tag)
+
+
 def _erase(
     store: Store, segment: Segment, erasure: Erasure, exceptions: list[Segment], history: list[Segment]
 ) -> list[Segment] | None:
     """What takes the place of `segment`, or None if it stays."""
+    if segment.table == BASES.name:
+        return _without_names(store, segment, erasure)
     rows, earlier = store.read(TABLES[segment.table], among=[segment]), store.read(SIGNATURES, among=history)
     if segment.table == VERDICTS.name:
         is_doomed = erasure.verdicts(rows) | like(
@@ -143,15 +170,18 @@ def _erase(
         is_doomed = erasure.inks(store.read(SIGNATURES, among=exceptions), told_by)
         is_doomed |= like(earlier, "key", "item", told_by)
     else:
-        is_doomed = pc.field("writer") == erasure.writer
+        is_doomed = erasure.personal(rows)
     doomed, kept = rows.filter(is_doomed), rows.filter(~is_doomed)
     if not len(doomed):
         return None
     if segment.table == VERDICTS.name:
         images, runs = doomed["image_sha256"].to_pylist(), doomed["run"].to_pylist()
         kept = pa.concat_tables([kept, tombstones(to_rows(ItemRow, doomed), images, runs)])
-    if segment.table == MANDATES.name:  # an account's need for two signatures outlives whoever stated it
-        rules = doomed.filter(among("key", erasure.shared) & pc.field("two_signatures_above").is_valid())
-        terms = ["key", "revision", "account", "routing", "two_signatures_above"]
+    if (
+        segment.table == MANDATES.name and not erasure.account
+    ):  # an account's terms outlive whoever stated them
+        has_terms = pc.field("two_signatures_above").is_valid() | pc.field("closed").is_valid()
+        rules = doomed.filter(among("key", erasure.shared) & has_terms)
+        terms = ["key", "revision", "account", "routing", "two_signatures_above", "closed"]
         kept = pa.concat_tables([kept, with_columns(Mandate, rules.select(terms), writer="", withdrawn=True)])
     return copy_rows(store, [segment], kept)

@@ -4,6 +4,8 @@ import datetime
 from dataclasses import dataclass
 from typing import Unpack
 
+import pyarrow.compute as pc
+
 from paraph.arguments import converting
 from paraph.enrolment.train import update_models
 from paraph.errors import ParaphError
@@ -17,12 +19,11 @@ from paraph.places import Location, Place
 from paraph.runtime import compaction
 from paraph.runtime.batch import session
 from paraph.store import tables
-from paraph.store.keys import writer_key
+from paraph.store.rows import latest
 from paraph.store.runs import new_run, run_records
 from paraph.store.store import Store
 from paraph.store.sweep import sweep
 from paraph.store.versions import Settings, version_in_use, versions
-from paraph.workspace.writers import references
 
 _AFTER_LOSING = {
     tables.VERDICTS.name: "Verdicts were lost. Scan their archives again, then run `paraph rescore`.",
@@ -50,6 +51,7 @@ class Removal:
     reports: list[str]
     #: How many evaluations lose the signatures, features and models that they kept in the workspace.
     evaluations: int
+    writers: list[str]
 
 
 @dataclass(frozen=True)
@@ -72,36 +74,48 @@ def remove(
     workspace: Location,
     *,
     writer: str | None = None,
+    account: str | None = None,
     before: datetime.date | None = None,
+    refit: bool = False,
     dry_run: bool = True,
     **cluster: Unpack[ClusterOptions],
 ) -> Removal:
-    """Erase a writer with their items, or the items dated before a day, unless this is a `dry_run`."""
+    """Erase a writer or an account with their items, or the items before a day, unless this is a `dry_run`.
+
+    With `refit`, the averages that the writers went into are made anew, which moves everyone's scores.
+    """
     place = Place.of(workspace)
-    if (writer is None) == (before is None):
-        raise ParaphError("Say what to remove: either a writer, or the items before a date.")
+    if sum(one is not None for one in (writer, account, before)) != 1:
+        raise ParaphError("Say what to remove: a writer, an account, or the items before a date.")
     Settings.of(Store.open(place).snapshot)
     with session(place, new_run("remove", "shared" if dry_run else "sole"), cluster) as work:
-        store = work.store
-        erasure, tainted = Erasure.of(store, writer, before), tainted_bases(store, writer)
-        found = survey(work, erasure)
-        used = references(store, {writer_key(writer)}).get(writer, []) if writer else []
+        store, erasure = work.store, Erasure(before=before)
+        if not before:
+            erasure = (
+                Erasure.of_account(store, account) if account else Erasure.of_writer(store, writer or "")
+            )
+        tainted, found = tainted_bases(store, erasure, even_by_averages=refit), survey(work, erasure)
+        rows = latest(tables.REFERENCES, store.read(tables.REFERENCES, set(erasure.own | erasure.shared)))
+        used = len(rows.filter(erasure.personal(rows) & (pc.field("outcome") == tables.USED)))
         evaluations = Evaluations.of(place)
         reports = [str(run.report) for run in run_records(store.snapshot) if run.name in found.runs]
-        reports += evaluations.reports_on(writer) if writer else []
+        reports += dict.fromkeys(url for one in erasure.writers for url in evaluations.reports_on(one))
         is_known = used or found.items or reports or tainted or was_begun(store, erasure)
-        if writer and not (is_known or evaluations.hold(writer)):
-            raise ParaphError(f"The workspace holds nothing of a writer {writer!r}.")
+        if not (before or is_known or any(map(evaluations.hold, erasure.writers))):
+            named = f"an account {account!r}" if account else f"a writer {writer!r}"
+            raise ParaphError(f"The workspace holds nothing of {named}.")
         if not dry_run:
-            erase(work, erasure, found)
-            if writer:
+            erase(work, erasure, found, tainted)
+            if not before:
                 in_use, method = version_in_use(store.snapshot), Settings.of(store.snapshot).make_method()
                 update_models(work, method, refit=in_use is not None and in_use.basis in tainted)
                 drop_bases(work, tainted)
             evaluations.erase()
             sweep(work.run)
     lost = [version.number for version in versions(store.snapshot) if version.basis in tainted]
-    return Removal(dry_run, found.items, len(used), lost, reports, len(evaluations.workspaces))
+    return Removal(
+        dry_run, found.items, used, lost, reports, len(evaluations.workspaces), sorted(erasure.writers)
+    )
 
 
 @converting

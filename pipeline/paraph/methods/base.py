@@ -51,6 +51,8 @@ class Method(ABC):
     #: Genuine signatures' raw scores are about standard normal, for any number of references. Calibration
     #: then starts from that, which matters where writers have too few references to hold any out.
     standardised: ClassVar[bool] = False
+    #: The vocabulary, the cohort and the models hold only averages over many writers of anyone else's.
+    anonymous: ClassVar[bool] = False
     #: A raw score above this passes, whatever the budget, and raw scores are reported as they are.
     fixed_threshold: ClassVar[float | None] = None
 

@@ -33,6 +33,8 @@ _PRIOR_WEIGHT = 12.0
 _FURTHEST = 4.0
 #: With nothing held out, genuine scores are taken to lie this many of strangers' deviations above theirs.
 _ASSUMED_GAP = 4.0
+#: Later signatures spread this much wider than references from which the odd ones were left out.
+_HIDDEN_BY_PICKING = 0.05
 _MAD_TO_DEVIATION = 1.4826
 
 
@@ -78,11 +80,14 @@ def _splits(specimens: Sequence[Specimen]) -> Iterator[tuple[list[Specimen], lis
         yield list(specimens[-most:]), list(specimens[:-most])
 
 
-def calibrate(method: Method, trials: Sequence[Arrays], synthetic: Sequence[bool]) -> Arrays:
+def calibrate(
+    method: Method, trials: Sequence[Arrays], synthetic: Sequence[bool], picked: float = 0
+) -> Arrays:
     """What `standardise` and `threshold` need, from the sample writers' trials.
 
     `centre` and `variance` of genuine raw scores, and the `strangers`' centre, each have a row for crops and
     one for cheques. A row holds the value with very many references, and what is added with only one.
+    The share `picked` of the references were chosen for being typical of their hand.
     """
     scores = {name: np.concatenate([one[name] for one in trials]) for name in trials[0]}
     scores["synthetic"] = np.repeat(synthetic, [len(one["raw"]) for one in trials])
@@ -91,6 +96,7 @@ def calibrate(method: Method, trials: Sequence[Arrays], synthetic: Sequence[bool
         kind = scores["rescanned"] == (rescanned and method.rescans > 0)
         lines.append(_lines(method, {name: values[kind] for name, values in scores.items()}))
     calibration = dict(zip(("centre", "variance", "strangers"), np.array(lines).swapaxes(0, 1), strict=True))
+    calibration["variance"] *= (1 + _HIDDEN_BY_PICKING * picked) ** 2
     if method.fixed_threshold is not None:
         calibration["fixed_threshold"] = np.array([method.fixed_threshold])
     return calibration
@@ -152,12 +158,6 @@ def deviations(calibration: Arrays, raw: Floats, references: int, from_cheque: N
     centre, variance = (_at(calibration[name], references)[kind] for name in ("centre", "variance"))
     scores: Floats = (raw - centre) / np.sqrt(variance)
     return scores
-
-
-def strangers_level(calibration: Arrays, references: int) -> float:
-    """Where another writer's own signature typically lies on a crop, in those deviations."""
-    raw = _at(calibration["strangers"][:1], references)
-    return float(deviations(calibration, raw, references, np.array([False]))[0])
 
 
 def standardise(

@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 import pyarrow.compute as pc
 
+from paraph.archive.accounts import AccountRule
+from paraph.archive.items import Item
 from paraph.checks.case import Judgement
+from paraph.enrolment.offers import first_name_on
 from paraph.review.feedback_file import DecisionLine
 from paraph.store.columns import to_rows
 from paraph.store.keys import item_key, spans
@@ -34,6 +37,8 @@ class Decided:
     #: giving a file again puts right what a repair had to leave.
     writers: set[str] = field(default_factory=set)
     images: set[str] = field(default_factory=set)
+    #: The confirmed items that are the first on their accounts, by the writer who gets that mandate.
+    newcomers: dict[str, list[Item]] = field(default_factory=lambda: defaultdict(list))
 
 
 class _Subject(NamedTuple):
@@ -51,7 +56,8 @@ def decide(store: Store, lines: Sequence[DecisionLine], now: str) -> Decided:
     by_item = {row.item_id: row for row in rows}
     enrolled = _enrolled(store, {line.item for line in lines} - by_item.keys())
     images = _images_by_scan(store, rows)
-    mandates = Mandates(store, Settings.of(store.snapshot).accounts, (row.item for row in rows))
+    rule = Settings.of(store.snapshot).accounts
+    mandates = Mandates(store, rule, (row.item for row in rows))
     history = defaultdict(list)
     for earlier in to_rows(Decision, store.read(DECISIONS, keys)):
         history[earlier.item].append(earlier)
@@ -63,6 +69,8 @@ def decide(store: Store, lines: Sequence[DecisionLine], now: str) -> Decided:
         shown = images[line.item] or [("", one.image) for one in history[line.item]] or [("", "")]
         if (image := _seen_at(line.time or now, shown)) != shown[-1][1]:
             return _Subject(image, None, "its image has changed since the decision")
+        if row.judgement.verdict == Verdict.UNKNOWN_WRITER and line.decision == GENUINE:
+            return _Subject(image, *_first_signer(line, row, mandates, rule))
         return _Subject(image, *_signer(line, row.judgement, mandates.claim(row.item).signatories))
 
     decided = Decided()
@@ -89,6 +97,14 @@ def decide(store: Store, lines: Sequence[DecisionLine], now: str) -> Decided:
             image=image,
         )
         decided.new.append(decision)
+        row = by_item.get(line.item)
+        if (
+            writer
+            and row
+            and not mandates.claim(row.item).signatories
+            and row.judgement.verdict == Verdict.UNKNOWN_WRITER
+        ):
+            decided.newcomers[writer].append(row.item._replace(writer=line.writer or row.item.writer))
         history[line.item].append(decision)
     for decision in chain(*history.values()):
         decided.writers |= {decision.writer} if decision.writer else set()
@@ -154,3 +170,26 @@ def _signer(line: DecisionLine, judgement: Judgement, signatories: Collection[st
     if not line.writer and judgement.verdict == Verdict.MISMATCH and judgement.signatories > 1:
         return None, "no `writer` column says which signatory signed"
     return line.writer or judgement.deciding.signatory, ""
+
+
+def _first_signer(
+    line: DecisionLine, row: VerdictRow, mandates: Mandates, rule: AccountRule
+) -> tuple[str | None, str]:
+    """The same for an item that had nobody to be compared with. It may start an account, but join none."""
+    item, signatories = row.item, mandates.claim(row.item).signatories
+    if row.judgement.others:
+        return None, "it shows several signatures"
+    if signatories:  # they were enrolled since, or have lost their references
+        writer = line.writer or next(iter(signatories))
+        is_theirs = (
+            writer in signatories and (line.writer or len(signatories) == 1) and signatories[writer].mandates
+        )
+        return (writer, "") if is_theirs else (None, "no `writer` column names one of its signatories")
+    if mandates.was_ever_enrolled(item):
+        return (
+            None,
+            "its writer or account was enrolled before, and only `enrol` or `accounts` gives a mandate",
+        )
+    if not (item.writer or rule.key(item.account or "")):
+        return None, "it names no writer and no account"
+    return item.writer or line.writer or first_name_on(item, rule), ""

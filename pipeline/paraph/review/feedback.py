@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from paraph.archive.items import Item
 from paraph.archive.manifests.spelling import Spelling
+from paraph.enrolment.mandates import changed_mandates
 from paraph.enrolment.references import (
     MARKED_FORGED,
     MOST,
@@ -22,6 +24,7 @@ from paraph.store.store import Store
 from paraph.store.tables import (
     CONFIRMED,
     DECISIONS,
+    MANDATES,
     REFERENCES,
     USED,
     VERDICTS,
@@ -67,7 +70,22 @@ def take_feedback(store: Store, place: Place, spelling: Spelling, now: str) -> t
     result = Feedback(
         len(decided.new), decided.repeated, outcomes[USED], withdrawn, problems + decided.problems
     )
-    return result, written + write_changes(store, sets.values())
+    return result, written + write_changes(store, sets.values()) + _first_mandates(store, decided.newcomers)
+
+
+def _first_mandates(store: Store, newcomers: Mapping[str, list[Item]]) -> list[Segment]:
+    rule, rows = Settings.of(store.snapshot).accounts, []
+    for writer, items in newcomers.items():
+        stored, is_found = (
+            store.current(MANDATES, {writer_key(writer)}),
+            not any(item.writer for item in items),
+        )
+        # A scanned item states no terms, whatever columns its manifest has.
+        accounts = [
+            Item(item.item, item.source, account=item.account, routing=item.routing) for item in items
+        ]
+        rows += changed_mandates(writer, accounts, [], stored, rule, replacing=False, is_found=is_found)
+    return store.write(MANDATES, [replace(row, revision=store.snapshot.number) for row in rows])
 
 
 def apply_decisions(store: Store, sets: Mapping[str, ReferenceSet]) -> None:

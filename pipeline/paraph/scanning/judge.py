@@ -10,6 +10,7 @@ from operator import itemgetter
 from paraph.checks.budget import band_for, bands
 from paraph.checks.case import Case, Claim, ScoredSignature
 from paraph.checks.precedence import judgement_of
+from paraph.checks.protection import WEAK, protection
 from paraph.scanning.earlier import Compared, compare_with_earlier
 from paraph.scanning.questioned import Questioned
 from paraph.store.keys import item_key, number
@@ -19,6 +20,8 @@ from paraph.store.versions import ModelVersion, Settings
 from paraph.workspace.basis import Basis, load_basis
 from paraph.workspace.mandates import Mandates
 from paraph.workspace.writers import Enrolled, enrolled, on_one_item
+
+_UNSCORED = (None, None), (None, None)
 
 
 def judge(
@@ -60,6 +63,9 @@ def _cases(
             signatures=scored,
             claim=claim,
             references={writer.row.writer: writer.row.references for writer in own},
+            weak=frozenset(
+                w.row.writer for w in own if protection(w.row.references, w.row.agreement) == WEAK
+            ),
             model_version=version.number,
             band=band_for(one.job.item.amount, every_band),
         )
@@ -89,8 +95,10 @@ def _scored(
     for position, one in enumerate(items):
         scored = []
         for index, row in enumerate(one.signatures):
-            best, signatory = max(fits[position, index], default=(None, None))
-            scored += [ScoredSignature(row.found, row.confidence, signatory, best)] if row.content else []
+            (best, signatory), (second, _), *_ = *sorted(fits[position, index], reverse=True), *_UNSCORED
+            scored += (
+                [ScoredSignature(row.found, row.confidence, signatory, best, second)] if row.content else []
+            )
         yield tuple(sorted(scored, key=lambda signature: -(signature.score or 0)))
 
 

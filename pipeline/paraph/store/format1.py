@@ -22,6 +22,7 @@ _CODE = {"finder_version": 1, "extractor_version": 1, "scorer_version": 1, "weig
 #: What the columns that it lacks hold, where that is not their default.
 CONSTANTS: dict[str, Any] = _CODE | {"confidence": 1.0}
 
+_FOLDS = 4
 #: The default method's weights were in its code, and not in its cohort. It had no opinion on halves.
 _FUSED_WEIGHTS = (
     (0.28, -0.257, 1.17, 0.9, -0.06, 2.17, -2.3, 0.0),
@@ -44,8 +45,14 @@ def upgraded_segments(segments: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def upgraded_basis(part: Arrays) -> Arrays:
     renamed = {name.replace("seats", "writers"): values for name, values in part.items()}
-    is_fused_cohort = "outline_axes" in part
-    return renamed | {"weights": np.array(_FUSED_WEIGHTS).T} if is_fused_cohort else renamed
+    if "outline_axes" not in part:
+        return renamed
+    # The default method's rivals were single signatures, with their writers, and not a set for each fold.
+    for machine in ("shape", "pen"):
+        folds = renamed.pop(f"{machine}_writers") % _FOLDS
+        rivals = [part[f"{machine}_rivals"][folds != fold] for fold in range(_FOLDS)]
+        renamed[f"{machine}_rivals"] = np.array([some[: min(map(len, rivals))] for some in rivals])
+    return renamed | {"weights": np.array(_FUSED_WEIGHTS).T}
 
 
 def cheque_digests(fields: Fields, holder: str | None, days: Iterable[datetime.date | None]) -> set[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from paraph.store.rows import Row, Table
 from paraph.store.segments import Segment
-from paraph.store.tables import TABLES, VERDICTS, ItemRow
+from paraph.store.tables import TABLES, VERDICTS, ItemRow, Reference
 from paraph.types import Box
 
 
@@ -41,12 +41,22 @@ class Job(ItemRow):
 
 @dataclass(frozen=True, kw_only=True)
 class Offer(ItemRow):
-    """An image that is offered as a reference. Keyed by writer."""
+    """An image that is offered as a reference. Keyed by writer or, while that is not known, by account."""
 
-    #: Why the item's writer is not known.
-    doubt: str = ""
+    #: The item named only its account, and paraph found its writer.
+    is_attributed: bool = False
     #: A return, passed on to another signatory of its account. No report shows it.
     is_echo: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome(Reference):
+    """What became of an offer, or of one signature on it."""
+
+    #: Numbers the hands that recur among its account's or writer's images, and are no signatory's.
+    hand: int = 0
+    #: A PNG file of a signature that was refused.
+    picture: bytes = b""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,9 +70,10 @@ class Clash(Row):
 LISTED = Table("listed", ItemRow, VERDICTS.full, ("item",))
 JOBS = Table("jobs", Job, VERDICTS.full, ("item",))
 OFFERS = Table("offers", Offer, VERDICTS.full, ("item",))
+OUTCOMES = Table("outcomes", Outcome, 8192, ("writer", "item"))
 CLASHES = Table("clashes", Clash, VERDICTS.full, ("fingerprint",))
 
-_BY_NAME = TABLES | {table.name: table for table in (LISTED, JOBS, OFFERS, CLASHES)}
+_BY_NAME = TABLES | {table.name: table for table in (LISTED, JOBS, OFFERS, OUTCOMES, CLASHES)}
 
 
 def table_of(segment: Segment) -> Table[Any]:

@@ -174,6 +174,8 @@ class Model(Row):
     references: int = 0
     #: The `content` of those left out as being in another hand.
     strays: tuple[str, ...] = ()
+    #: How alike the others are, in per cent. One reference has none.
+    agreement: int | None = None
     #: A float16 unit vector by which `identify` shortlists writers.
     outline: bytes = b""
     #: The finder is the oldest that found one of the references.
@@ -185,8 +187,10 @@ class BasisPart(Row):
     """Its arrays are a `vocabulary`, `cohort` or `calibration`. Tagged with the basis that they make up."""
 
     part: str
-    #: The real writers of the sample, in the cohort's order. Synthetic ones follow them.
+    #: The real writers of the sample, in the cohort's order. Synthetic ones follow them. An erased one is "".
     writers: tuple[str, ...] = ()
+    #: It holds features of single signatures, so it must go when one of its writers is erased.
+    is_personal: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -202,6 +206,10 @@ class Mandate(Row):
     valid_until: datetime.date | None = None
     limit: Decimal | None = None
     two_signatures_above: Decimal | None = None
+    #: The first day on which the account is closed.
+    closed: datetime.date | None = None
+    #: No row named the writer: their hand was found on the account's images.
+    is_found: bool = False
     withdrawn: bool = False
     #: A repair withdrew it, since a damaged file may have changed it.
     lost: bool = False

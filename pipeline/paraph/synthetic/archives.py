@@ -19,9 +19,12 @@ from paraph.types import Pixels
 from paraph.verdicts import Verdict
 
 _WRITERS = range(1, 9)
-_REFERENCES = 6  # of each writer
-# Two writers share an account, and the second may sign only up to a limit.
+#: The bank has named specimens of four writers. Of the others it has only their accounts' paid cheques.
+_NAMED, _SPECIMENS, _PAID = (1, 2, 7, 8), 6, 8
+# Two named writers share an account, and the second may sign only up to a limit.
 _HOLDER, _DEPUTY, _DEPUTY_LIMIT = 7, 8, Decimal(2000)
+#: Those who sign on another's account.
+_JOINT = {6: 5, _DEPUTY: _HOLDER}
 _STRANGER = 9
 #: Writers and takes. Two are lifted from earlier cheques, and one from a reference.
 _LIFTED = (2, 10), (6, 11), (4, 0)
@@ -52,6 +55,8 @@ OVER_LIMIT = Truth("over the signatory's limit", Verdict.OUTSIDE_MANDATE)
 
 @dataclass(frozen=True, slots=True)
 class DemoArchive:
+    #: A cash letter of last year's cheques, which says nothing of who signed them.
+    paid: Place
     #: A manifest of signature crops, with accounts and mandates.
     references: Place
     #: A folder with a sub-folder of TIFF files for each writer, and a cash letter.
@@ -87,8 +92,9 @@ def write_signatures(folder: Place, writers: range, takes: range, *, forged: boo
 
 
 def write_demo(folder: Place) -> DemoArchive:
-    """Write references for eight writers, and a week of their cheques with every kind of fault."""
-    demo = DemoArchive(_write_references(folder / "references"), folder / "archive", {})
+    """Write what a bank has of eight writers, and a week of their cheques with every kind of fault."""
+    demo = DemoArchive(folder / "paid.x937", _write_references(folder / "references"), folder / "archive", {})
+    demo.paid.write(cash_letter(list(_paid_cheques())))
     filed, presented = list(_filed_cheques()), list(_presented_cheques())
     rng = np.random.default_rng(0)
     documents = []
@@ -115,6 +121,21 @@ def write_demo(folder: Place) -> DemoArchive:
     return demo
 
 
+def _paid_cheques() -> Iterator[Document]:
+    """A stranger's cheque has slipped in among them."""
+    unnamed = [writer for writer in _WRITERS if writer not in _NAMED]
+    cheques = [
+        _Cheque(GENUINE, writer, draw_signature(writer, take)) for take in range(_PAID) for writer in unnamed
+    ]
+    cheques.insert(len(cheques) // 2, _Cheque(OTHER_WRITER, unnamed[0], draw_signature(_STRANGER, 0)))
+    for index, cheque in enumerate(cheques):
+        day = _FIRST_DAY - datetime.timedelta(11 * (len(cheques) - index))
+        entries = Entries(
+            account=_account(cheque.writer), serial=str(501 + index), amount=Decimal(40 + 7 * index), date=day
+        )
+        yield Document(entries, _scan(cheque, entries))
+
+
 def _presented_cheques() -> Iterator[_Cheque]:
     """The cash letter's cheques, earliest first."""
     for take in range(10, 14):
@@ -133,14 +154,14 @@ def _presented_cheques() -> Iterator[_Cheque]:
 
 
 def _filed_cheques() -> Iterator[_Cheque]:
-    """The cheques that are stored as files. These state no amount, so none is from the joint account."""
-    for writer in range(_WRITERS.start, _HOLDER):
-        for take in range(20, 24):
+    """The cheques that are stored as files. Their folders name their writers, and they state no amount."""
+    for writer in (1, 2):
+        for take in range(20, 32):
             yield _Cheque(GENUINE, writer, draw_signature(writer, take))
-    for writer in (2, 6):
+    for writer in (1, 2):
         yield _Cheque(IMITATION, writer, draw_signature(writer, 1, forged=True))
-    yield _Cheque(TOO_DARK, 3, draw_signature(3, 24))
-    yield _Cheque(BROKEN, 5, draw_signature(5, 24))
+    yield _Cheque(TOO_DARK, 2, draw_signature(2, 32))
+    yield _Cheque(BROKEN, 2, draw_signature(2, 33))
 
 
 def _scan(cheque: _Cheque, entries: Entries) -> bytes:
@@ -155,16 +176,16 @@ def _scan(cheque: _Cheque, entries: Entries) -> bytes:
 
 
 def _account(writer: int) -> str:
-    return f"55500000{_HOLDER if writer == _DEPUTY else writer:02}"
+    return f"55500000{_JOINT.get(writer, writer):02}"
 
 
 def _write_references(folder: Place) -> Place:
     text = io.StringIO()
     table = csv.writer(text)
     table.writerow(["path", "writer", "account", "routing", "limit"])
-    for writer in _WRITERS:
+    for writer in _NAMED:
         name, limit = writer_name(writer), _DEPUTY_LIMIT if writer == _DEPUTY else ""
-        for place in write_signatures(folder, range(writer, writer + 1), range(_REFERENCES)):
+        for place in write_signatures(folder, range(writer, writer + 1), range(_SPECIMENS)):
             table.writerow([f"{name}/{place.name}", name, _account(writer), ROUTING, limit])
     manifest = folder / "references.csv"
     manifest.write(text.getvalue().encode())

@@ -32,15 +32,18 @@ class Demo:
 
 @converting
 def demo(folder: Location = "paraph-demo", **cluster: Unpack[ClusterOptions]) -> Demo:
-    """Make synthetic references and cheques in `folder`, then enrol and scan them."""
+    """Make synthetic paid cheques, specimens and new cheques in `folder`, then enrol and scan them."""
     place = Place.of(folder)
     if (place / _NOTICE).exists():  # an earlier demo's files are left as they are
         place = next(again for n in count(2) if not (again := place / f"again-{n}").exists())
-    elif any((place / name).exists() for name in ("references", "archive", "workspace", "report")):
+    elif any(
+        (place / name).exists() for name in ("paid.x937", "references", "archive", "workspace", "report")
+    ):
         raise ParaphError(f"{place} holds files that the demo would mix its own with. Name a new folder.")
     (place / _NOTICE).write(_NOTICE_TEXT)
     made = write_demo(place)
     with connect(cluster) as client:
+        enrol(place / "workspace", made.paid, client=client)
         enrolment = enrol(place / "workspace", made.references, client=client)
         summary = scan(place / "workspace", made.archive, report=place / "report", client=client)
     verdicts: dict[str, Counter[str]] = defaultdict(Counter)

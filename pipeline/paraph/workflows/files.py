@@ -19,7 +19,19 @@ from paraph.places import Location, Place
 from paraph.runtime.cluster import connect
 from paraph.workflows.daily import MOST_DAYS_MISSED, catch_up, scan_day
 
-VERBS = ("enrol", "scan", "rescore", "report", "feedback", "refit", "remove", "compact", "status", "evaluate")
+VERBS = (
+    "enrol",
+    "accounts",
+    "scan",
+    "rescore",
+    "report",
+    "feedback",
+    "refit",
+    "remove",
+    "compact",
+    "status",
+    "evaluate",
+)
 _CLUSTER_KEYS = {"scheduler": str, "workers": int, "dashboard": str, "performance_report": str}
 _PLACEHOLDER = re.compile(
     r"\$\{(?P<variable>\w+)\}|\{(?P<day>today|yesterday)(?P<days>[-+]\d+)?(?::(?P<format>[^}]*))?\}"

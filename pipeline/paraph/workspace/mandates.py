@@ -1,5 +1,6 @@
 """Who may have signed an item, and on what terms."""
 
+import datetime
 from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
@@ -15,10 +16,10 @@ from paraph.workspace.stamps import stamp_fact
 
 def claim_key(item: Item, rule: AccountRule) -> int:
     """The key under which an item's signature lies: that of the writer it claims, or else of the account."""
-    return writer_key(item.writer) if item.writer else _account_key(item, rule)
+    return writer_key(item.writer) if item.writer else key_of_account(item, rule)
 
 
-def _account_key(item: Item, rule: AccountRule) -> int:
+def key_of_account(item: Item, rule: AccountRule) -> int:
     return account_key(rule.key(item.account or "") or "")
 
 
@@ -41,7 +42,7 @@ class Mandates:
         self._claims: dict[tuple[str | None, ...], Claim] = {}
         self._by_key: dict[int, list[Mandate]] = defaultdict(list)
         self._withdrawn: dict[int, list[Mandate]] = defaultdict(list)
-        wanted = {key for item in items for key in (claim_key(item, rule), _account_key(item, rule))}
+        wanted = {key for item in items for key in (claim_key(item, rule), key_of_account(item, rule))}
         known: set[int] = set()
         # A claim leads to writers, and they to the other accounts on which their signature can be found.
         for _ in range(2):
@@ -57,13 +58,21 @@ class Mandates:
 
     def claims_around(self, item: Item) -> set[int]:
         """Every key under which the same cheque may lie, since an item may name its writer or its account."""
-        own = {claim_key(item, self._rule), *([_account_key(item, self._rule)] if item.account else [])}
+        own = {claim_key(item, self._rule), *([key_of_account(item, self._rule)] if item.account else [])}
         return own.union(*(self.claims_of(row.writer) for key in own for row in self._ever(key)))
 
     def ever_on_account(self, item: Item) -> set[str]:
         """The present and former signatories of the item's account."""
-        rows = self._ever(_account_key(item, self._rule)) if item.account else []
-        return {row.writer for row in rows if row.writer and self._is_for(row, item)}
+        return {row.writer for row in self.ever_stated(item) if row.writer}
+
+    def was_ever_enrolled(self, item: Item) -> bool:
+        """Whether the item's account, or the writer that it names, has or had a mandate."""
+        return bool(self.ever_stated(item) or (item.writer and self._ever(writer_key(item.writer))))
+
+    def ever_stated(self, item: Item) -> list[Mandate]:
+        """The present and former mandates on the item's account."""
+        rows = self._ever(key_of_account(item, self._rule)) if item.account else []
+        return [row for row in rows if self._is_for(row, item)]
 
     def claim(self, item: Item) -> Claim:
         if (named := (item.writer, item.account, item.routing)) not in self._claims:
@@ -76,7 +85,7 @@ class Mandates:
         if item.writer:
             if not rows:
                 return Claim(refusal=f"Writer {item.writer} is not enrolled.")
-            holders = [row for row in self._ever(_account_key(item, self._rule)) if self._is_for(row, item)]
+            holders = [row for row in self._ever(key_of_account(item, self._rule)) if self._is_for(row, item)]
             # Where neither side ever had an enrolled account, the item's is only a note.
             if item.account and any(not row.implied for row in (*holders, *self._ever(rows[0].key))):
                 on_account = [row for row in stated if self._is_for(row, item)]
@@ -104,7 +113,8 @@ class Mandates:
 
     def _signatory(self, mandates: list[Mandate]) -> Signatory:
         terms = (
-            Terms(one.valid_from, one.valid_until, one.limit, self._second_above(one)) for one in mandates
+            Terms(one.valid_from, one.valid_until, one.limit, self._second_above(one), self._closed(one))
+            for one in mandates
         )
         return Signatory(tuple(terms), any(stamp_fact(one) in self._facts for one in mandates))
 
@@ -121,6 +131,14 @@ class Mandates:
             if amounts:
                 return min(amounts)
         return None
+
+    def _closed(self, mandate: Mandate) -> datetime.date | None:
+        """An account stays closed for a signatory who is enrolled on it later."""
+        rows = [mandate] if mandate.implied else self._ever(account_key(mandate.account))
+        return min(
+            (row.closed for row in rows if row.closed and same_bank(row.routing, mandate.routing)),
+            default=None,
+        )
 
     def _is_for(self, mandate: Mandate, item: Item) -> bool:
         is_their_bank = same_bank(mandate.routing, routing_key(item.routing or ""))

@@ -7,13 +7,14 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
+from sklearn.metrics.pairwise import cosine_similarity
 
 from paraph.errors import ParaphError
+from paraph.features.fused.extract import shapes_of
 from paraph.finding.find import find_signatures
 from paraph.finding.rescan import rescan
 from paraph.methods.calibration import calibrate, make_specimen, standardise, threshold, trial
 from paraph.methods.fused.method import Fused
-from paraph.methods.vetting import strays
 from paraph.synthetic.signatures import draw_signature, sample_inks
 
 METHOD = Fused()
@@ -53,9 +54,6 @@ class Bank:
         """The share of each group that matches."""
         matches = self.scores(references, [ink for group in groups for ink in group]) > self.threshold
         return [part.mean() for part in np.split(matches, np.cumsum([len(group) for group in groups[:-1]]))]
-
-    def strays(self, inks):
-        return strays(METHOD, self.cohort, self.calibration, self.specimens(inks), None)
 
 
 @pytest.fixture(scope="module")
@@ -167,18 +165,15 @@ def test_a_lone_writer_in_an_unfamiliar_script_does_not_match_everyone(bank, sha
     assert forged < 0.1
 
 
-@pytest.mark.parametrize("count", [2, 5])
-def test_a_reference_in_another_hand_is_found_and_no_other(bank, count):
-    for writer in NEWCOMERS[:3]:
-        own = sample_inks(writer, count + 1)
-        assert bank.strays(own) == []
-        assert bank.strays([own[0], sample_inks(writer + 50, 1)[0], *own[2:]]) == [1]
-
-
-def test_two_strays_in_one_hand_are_found_but_two_references_have_no_majority(bank):
-    own, other = sample_inks(NEWCOMERS[0], 4), sample_inks(NEWCOMERS[1], 2)
-    assert bank.strays(other + own) == [0, 1]
-    assert bank.strays([own[0], other[0]]) == []
+def test_the_cohort_holds_no_ones_own_signature(bank):
+    own = [
+        view
+        for writer in range(METHOD.least_writers)
+        for view in bank.specimens(sample_inks(writer, 1))[0][:1]
+    ]
+    shapes = shapes_of(bank.cohort["words"], own) - bank.cohort["shape_centre"]
+    rivals = np.concatenate(bank.cohort["shape_rivals"]) - bank.cohort["shape_centre"]
+    assert cosine_similarity(shapes, rivals).max() < 0.85
 
 
 def test_a_weight_out_of_range_is_refused():

@@ -36,7 +36,7 @@ _STRICTEST = {
     "two_signatures_above": Decimal(0),
 }
 #: What databases and data frames write for no value.
-_NOTHING = frozenset(["NULL", "null", "\\N", "N/A", "n/a", "NA", "NaN", "nan", "NaT", "None", "-"])
+NOTHING = frozenset(["NULL", "null", "\\N", "N/A", "n/a", "NA", "NaN", "nan", "NaT", "None", "-"])
 _WINDOWS_ROOT = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d")
 
@@ -44,17 +44,17 @@ _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d")
 class RowReader:
     def __init__(self, sheet: Spreadsheet, spelling: Spelling) -> None:
         self.notices: list[Notice] = []
-        self._sheet, self._manifest = sheet, sheet.place
+        self._sheet, self._manifest, self._date_order = sheet, sheet.place, spelling.date_order
         marks = {name: "." if name in sheet.numeric else spelling.decimal_mark for name in _AMOUNTS}
         self._folder = lru_cache(maxsize=65_536)(partial(_resolve_folder, sheet.place.parent))
-        self._readers: dict[str, Callable[[str], object]] = {
+        self.readers: dict[str, Callable[[str], object]] = {
             **dict.fromkeys(("account", "routing", "serial", "sequence"), _read_digits),
-            **{name: self._either(name, read_date, DATE_ORDERS, spelling.date_order) for name in _DATES},
+            **{name: self.date_reader(name) for name in _DATES},
             **{name: self._either(name, read_amount, DECIMAL_MARKS, marks[name]) for name in _AMOUNTS},
             "page": _read_page,
             "returned": read_yes_no,
         }
-        self._known = {"path", "item", "writer", *Box._fields, *self._readers}
+        self._known = {"path", "item", "writer", *Box._fields, *self.readers}
         self._has_area = not sheet.titles.keys().isdisjoint(("page", *Box._fields))
 
     def name(self, row: SheetRow) -> str:
@@ -66,9 +66,9 @@ class RowReader:
             return f"{self._manifest}#line={row.line}"
         name = self._source(cells["path"])
         if self._has_area:
-            if cells.get("page", "-") not in _NOTHING:
+            if cells.get("page", "-") not in NOTHING:
                 name += f"#page={_plain(cells['page'])}"
-            if corners := [_plain(cells[key]) for key in Box._fields if cells.get(key, "-") not in _NOTHING]:
+            if corners := [_plain(cells[key]) for key in Box._fields if cells.get(key, "-") not in NOTHING]:
                 name += f"#box={','.join(corners)}"
         return name
 
@@ -86,9 +86,9 @@ class RowReader:
         for name, text in cells.items():
             if name not in self._known:
                 extra[self._sheet.titles[name]] = _without_secrets(text)
-            elif name in self._readers and text not in _NOTHING:
+            elif name in self.readers and text not in NOTHING:
                 try:
-                    stated[name] = self._readers[name](text)
+                    stated[name] = self.readers[name](text)
                 except ValueError as error:
                     faults.append(f"has the {name} {redact(text)[:60]!r}, which {error}")
                     if name in _STRICTEST:
@@ -101,6 +101,9 @@ class RowReader:
         if faults:
             stated["problem"] = f"Line {row.line} of {self._manifest.name} {'. It also '.join(faults)}."
         return Item(called, self.source(row), extra=extra, **stated)
+
+    def date_reader(self, column: str) -> Callable[[str], object]:
+        return self._either(column, read_date, DATE_ORDERS, self._date_order)
 
     def _either(
         self,
@@ -180,7 +183,7 @@ def _read_page(text: str) -> int:
 
 
 def _read_box(corners: list[str]) -> Box | None:
-    if _NOTHING.issuperset(corners):
+    if NOTHING.issuperset(corners):
         return None
     try:
         box = Box(*(max(0, read_whole_number(corner)) for corner in corners))

@@ -26,11 +26,15 @@ _thread_pools = cache(ThreadpoolController)
 def learn_codebook(described: list[tuple[Reals, Reals]]) -> Arrays:
     """From many signatures' places and descriptors, as `patches.describe` gives them."""
     places, descriptors = (np.concatenate(part) for part in zip(*described, strict=True))
-    mean = descriptors.mean(axis=0)
+    axes = learn_axes(descriptors)
+    return axes | {"commonplaces": cluster(embed(axes, places, descriptors), COMMONPLACES)}
+
+
+def learn_axes(descriptors: Reals) -> Arrays:
+    """What `embed` needs of a codebook: the descriptors' mean, and their main axes, half whitened."""
     sizes, axes = np.linalg.eigh(np.cov(descriptors.T))
     projection = axes[:, -DIMENSIONS:] / (sizes[-DIMENSIONS:] + 1e-6) ** _WHITENING
-    codebook = {"mean": mean, "projection": projection[:, ::-1].astype(np.float32)}
-    return codebook | {"commonplaces": cluster(embed(codebook, places, descriptors), COMMONPLACES)}
+    return {"mean": descriptors.mean(axis=0), "projection": projection[:, ::-1].astype(np.float32)}
 
 
 def learn_words(patches: Reals) -> Reals:

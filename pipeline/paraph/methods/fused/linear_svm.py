@@ -3,6 +3,9 @@
 That space is learnt from the cohort, and fits the cohort's own references too well: they would look more
 alike than later signatures do, and the threshold would come out too strict. So it is learnt `FOLDS` times,
 and each writer uses the one that was learnt without them.
+
+The other side of each machine is made up: every rival is a blend of many writers. So neither the cohort nor
+anyone else's model holds a person's own signature, and erasing a writer need not touch them.
 """
 
 import math
@@ -13,6 +16,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from paraph.features.fused.codebook import quantise
 from paraph.methods.svm import fit_weights
 from paraph.types import Arrays, Floats, Reals
 
@@ -20,7 +24,8 @@ FOLDS = 4
 _RANK = 64
 #: Directions that hold more than this share of the variance within writers are damped.
 _NOTABLE = 1 / 250
-_MOST_RIVALS = 320
+#: Each fold has this many rivals, each a blend of this many writers or, where it has fewer, of all.
+_RIVALS, _BLENDED = 128, 8
 _COST = 0.3
 
 Vectors = NDArray[np.int8]
@@ -37,6 +42,8 @@ class Machine:
 
     def gather(self, writers: Sequence[Vectors]) -> Arrays:
         """From each cohort writer's vectors (n, d), where n may be 0."""
+        if sum(len(own) > 0 for own in writers) < _BLENDED:  # an average of so few would show each of them
+            writers = [own[:0] for own in writers]
         vectors = np.concatenate(writers)
         owners = np.repeat(np.arange(len(writers)), [len(own) for own in writers])
         deviations = np.concatenate([own - own.sum(axis=0) / max(len(own), 1) for own in writers], dtype="f")
@@ -44,17 +51,16 @@ class Machine:
         for fold, damper in enumerate(dampers):
             for part in self._parts():
                 damper[:, part] = _damper(deviations[owners % FOLDS != fold, part])
-        rivals = np.sort(np.random.default_rng(0).permutation(len(vectors))[:_MOST_RIVALS])
+        centre = (vectors.sum(axis=0) / max(len(vectors), 1)).astype(np.float32)
         return {
-            f"{self.name}_centre": (vectors.sum(axis=0) / max(len(vectors), 1)).astype(np.float32),
+            f"{self.name}_centre": centre,
             f"{self.name}_dampers": dampers,
-            f"{self.name}_rivals": vectors[rivals],
-            f"{self.name}_writers": owners[rivals],
+            f"{self.name}_rivals": np.array([_blends(writers, centre, fold) for fold in range(FOLDS)]),
         }
 
     def train(self, cohort: Arrays, own: Vectors, cohort_index: int | None) -> Arrays:
         """The hyperplane, as its normal and then its offset. It is empty where a side has no vectors."""
-        rivals = cohort[f"{self.name}_rivals"][cohort[f"{self.name}_writers"] != cohort_index]
+        rivals = cohort[f"{self.name}_rivals"][fold_of(cohort_index)]
         if not (len(own) and len(rivals)):
             return {self.name: np.empty(0, np.float16)}
         samples = self.embed(cohort, np.concatenate([own, rivals]), fold_of(cohort_index))
@@ -94,6 +100,19 @@ def leading_axes(rows: Reals, count: int) -> tuple[Reals, Reals]:
 
     _, lengths, axes = randomized_svd(rows, count, n_oversamples=16, n_iter=1, random_state=0)
     return axes, np.square(lengths)
+
+
+def _blends(writers: Sequence[Vectors], centre: Reals, fold: int) -> Vectors:
+    """(n, d): vectors that spread as people's do, from the writers outside a fold."""
+    rng = np.random.default_rng(fold)
+    others = [own for index, own in enumerate(writers) if len(own)]
+    others = [own for index, own in enumerate(writers) if len(own) and index % FOLDS != fold] or others
+    blends = np.empty((_RIVALS if others else 0, len(centre)), np.float32)
+    for blend in blends:
+        chosen = [rng.choice(others[index]) for index in rng.permutation(len(others))[:_BLENDED]]
+        signs = rng.choice((-1, 1), len(chosen))
+        blend[:] = centre + signs @ (chosen - centre) / math.sqrt(len(chosen))
+    return quantise(blends)
 
 
 def _damper(deviations: Reals) -> Reals:

@@ -45,6 +45,7 @@ class Fused(Method):
     rescans: ClassVar[int] = 3
     halves: ClassVar[bool] = True
     standardised: ClassVar[bool] = True
+    anonymous: ClassVar[bool] = True
 
     #: The match of each patch to the writer's prototypes.
     patches: float = 1.0

@@ -2,8 +2,9 @@
 
 document.getElementById("search").addEventListener("input", ({ target }) => {
   const words = target.value.toLowerCase().split(/\s+/);
-  for (const specimen of document.querySelectorAll(".specimen")) {
-    const text = specimen.dataset.text.toLowerCase();
-    specimen.hidden = !words.every((word) => text.includes(word));
+  const isSought = ({ dataset }) => words.every((word) => dataset.text?.toLowerCase().includes(word));
+  for (const specimen of document.querySelectorAll(".specimen")) specimen.hidden = !isSought(specimen);
+  for (const group of document.querySelectorAll(".group")) {
+    group.hidden = !isSought(group) && !group.querySelector(".specimen:not([hidden])");
   }
 });
