@@ -24,7 +24,9 @@ _AGREEMENT = 0.35
 _LEAST_SUPPORT = 3
 #: The probability of a neighbour from which parts are two signatures: with room for two, and without.
 _ROOMY, _CRAMPED = 0.2, 0.96
-#: That room, in pixels: the height of two above each other, and the area of two side by side.
+#: The probability from which one cluster, whose cells agree on a box, is cut in two all the same.
+_HIDDEN = 0.6
+#: The room for two, in pixels: the height of two above each other, and the area of two side by side.
 _TWO_HIGH, _TWO_WIDE = 58, 6000
 #: The widest space between the words of a name, in pixels.
 _SPACE = 24
@@ -114,7 +116,7 @@ def _signatures_in(group: list[_Votes], *, is_alone: bool) -> list[Candidate]:
     parts: list[Candidate] = []
     for each in candidates:
         parts += [] if any(is_same(each.box, other.box) for other in parts) else [each]
-    if is_alone and len(parts) == 1 and paired >= _ROOMY:
+    if is_alone and len(parts) == 1 and paired >= _HIDDEN:
         parts = _halves(group[0])
     if len(parts) > 1 and paired >= (_ROOMY if _have_room(parts) else _CRAMPED):
         return parts
