@@ -53,6 +53,11 @@ def routing_key(text: str) -> str | None:
     return (routing.lstrip("0") or "0") if routing else None
 
 
+def with_routing(account: str, routing: str | None) -> str:
+    """Two keys as `ROUTING:ACCOUNT`, or the account's alone."""
+    return f"{routing}:{account}" if routing else account
+
+
 def same_bank(routing: str | None, other: str | None) -> bool:
     """Of two keys. A blank may be any bank. Format 1 stored a Canadian number in the order of its print."""
     if not routing or not other:

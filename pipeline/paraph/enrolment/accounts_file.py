@@ -41,9 +41,7 @@ def read_changes(place: Place, spelling: Spelling) -> list[Change]:
             f"{place} changes nothing. Give it a column `writer`, `closed` or one of a mandate's."
         )
     changes, faults = [], []
-    for count, row in enumerate(sheet, 1):
-        if count > MOST_CHANGES:
-            raise ParaphError(f"{place} has more than the limit of {MOST_CHANGES:,} rows. Split it.")
+    for row in sheet.up_to(MOST_CHANGES):
         try:
             changes.append(_change(row, readers))
         except ValueError as error:

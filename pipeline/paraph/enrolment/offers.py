@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from paraph.archive.accounts import AccountRule, routing_key
+from paraph.archive.accounts import AccountRule, routing_key, with_routing
 from paraph.archive.items import Item
 from paraph.enrolment.admission import origin_of
 from paraph.options import Search
@@ -57,5 +57,4 @@ def write_offers(store: Store, items: list[Item], search: Search) -> list[Segmen
 
 def first_name_on(item: Item, rule: AccountRule) -> str:
     """The name of the first hand that is found on an item's account."""
-    account, routing = rule.key(item.account or "") or "", routing_key(item.routing or "")
-    return f"{routing}:{account}" if routing else account
+    return with_routing(rule.key(item.account or "") or "", routing_key(item.routing or ""))

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from paraph.archive.accounts import AccountRule, routing_key, same_bank
+from paraph.archive.accounts import AccountRule, routing_key, same_bank, with_routing
 from paraph.errors import ParaphError
 from paraph.store.keys import account_key, writer_key
 from paraph.store.rows import latest
@@ -66,7 +66,7 @@ class Erasure:
         """A hand that was found on an account is called after it, and that may be spelt as users do."""
         first, slash, number = name.rpartition("/") if re.search(r"/\d\d?$", name) else (name, "", "")
         account = Account.named(store, first)
-        as_keys = f"{account.routing}:{account.number}".lstrip(":") + slash + number
+        as_keys = with_routing(account.number, account.routing) + slash + number
         is_meant = any(
             row.is_found or account.holds(row) for row in _mandates(store, [as_keys]) if not row.implied
         )

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from paraph.archive.accounts import with_routing
 from paraph.arguments import converting
 from paraph.checks.protection import FAIR, GOOD, WEAK, protection
 from paraph.places import Location, Place
@@ -82,6 +83,6 @@ def _in(store: Store, span: range) -> Iterator[Writer]:
             min(days, default=None),
             max(days, default=None),
             (today - max(days)).days if days else None,
-            " ".join(sorted(f"{row.routing}:{row.account}".lstrip(":") for row in mandates[model.key])),
+            " ".join(sorted(with_routing(row.account, row.routing) for row in mandates[model.key])),
             any(row.is_found for row in mandates[model.key]),
         )

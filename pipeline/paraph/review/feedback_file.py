@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from paraph.archive.manifests.spelling import Spelling, read_date
 from paraph.archive.manifests.spreadsheets import SheetRow, Spreadsheet
-from paraph.errors import ParaphError
 from paraph.places import Place
 from paraph.workspace.decisions import FORGED, GENUINE
 
@@ -29,9 +28,7 @@ class DecisionLine:
 def read_decisions(place: Place, spelling: Spelling) -> tuple[list[DecisionLine], list[str]]:
     """The good rows, and what is wrong with each of the others."""
     lines, problems = [], []
-    for count, row in enumerate(Spreadsheet(place, ["item", "decision"], spelling.encoding), 1):
-        if count > MOST_DECISIONS:
-            raise ParaphError(f"{place} has more than the limit of {MOST_DECISIONS:,} rows. Split it.")
+    for row in Spreadsheet(place, ["item", "decision"], spelling.encoding).up_to(MOST_DECISIONS):
         try:
             lines.append(_decision_line(row, spelling))
         except ValueError as error:

@@ -66,6 +66,13 @@ class Spreadsheet:
             [(name, _)] = Counter(map(column_name, titles)).most_common(1)
             raise ParaphError(f"{place} has more than one `{name}` column. Rename or remove the others.")
 
+    def up_to(self, most: int) -> Iterator[SheetRow]:
+        """The rows of a table that one task must hold. A longer one is refused."""
+        for count, row in enumerate(self, 1):
+            if count > most:
+                raise ParaphError(f"{self.place} has more than the limit of {most:,} rows. Split it.")
+            yield row
+
     def __iter__(self) -> Iterator[SheetRow]:
         names = list(self.titles)
         lines = self._lines()
