@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from paraph.errors import ParaphError
 from paraph.file_systems import file_system
-from paraph.prefetch import Outcome, Request, prefetched
+from paraph.prefetch import Answer, Request, prefetched
 from paraph.retries import http_status, retried
 
 _SECRET = re.compile(
@@ -85,7 +85,7 @@ class Place:
         root = Place("/".join(self.url.split("/")[:3]))
         return root / path.removeprefix(root.path).lstrip("/")
 
-    def side_by_side(self, send: Callable[[Request], Outcome], requests: Sequence[Request]) -> list[Outcome]:
+    def side_by_side(self, send: Callable[[Request], Answer], requests: Sequence[Request]) -> list[Answer]:
         """Send each request to this place, all at once where they wait on a network."""
         return list(map(send, requests) if self.is_local or len(requests) < 2 else prefetched(send, requests))
 

@@ -6,19 +6,19 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Request = TypeVar("Request")
-Outcome = TypeVar("Outcome")
+Answer = TypeVar("Answer")
 
 _REQUESTS_AHEAD = 16
 _BYTES_AHEAD = 64 << 20
 
 
 def prefetched(
-    work: Callable[[Request], Outcome],
+    work: Callable[[Request], Answer],
     requests: Iterable[Request],
     size: Callable[[Request], int] = lambda _: 0,
-) -> Iterator[Outcome]:
+) -> Iterator[Answer]:
     """`map(work, requests)`, with threads running ahead by a bounded count and `size` in bytes."""
-    waiting: deque[tuple[Future[Outcome], int]] = deque()
+    waiting: deque[tuple[Future[Answer], int]] = deque()
     pool = ThreadPoolExecutor(_REQUESTS_AHEAD, thread_name_prefix="paraph-read")
     try:
         for request in requests:

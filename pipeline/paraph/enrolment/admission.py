@@ -40,6 +40,9 @@ class Admission:
             outcome=outcome,
             detail=detail,
             day=item.date,
+            length=item.length,
+            page=item.page,
+            packing=item.packing,
             **listed_columns(item, self.rule),
         )
 
@@ -71,7 +74,8 @@ class Admission:
         signatures = [one for one in seen.signatures if one.confidence >= _SURE] or seen.signatures[:1]
         if signatures[0].ink.from_cheque and (too_recent := self._too_recent(offer)):
             return too_recent
-        row = replace(self.row(offer, USED, "" if seen.is_card else seen.detail), image=seen.image)
+        row = self.row(offer, USED, "" if seen.is_card else seen.detail)
+        row = replace(row, image=seen.image, image_sha256=seen.image_sha256)
         return [
             Writing(replace(row, **ink_columns(one)), one.ink, len(signatures) == 1) for one in signatures
         ]

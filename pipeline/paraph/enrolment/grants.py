@@ -12,7 +12,7 @@ from paraph.runtime.compaction import compact
 from paraph.runtime.session import Session
 from paraph.runtime.shuffle import Part, align, merge
 from paraph.store.columns import to_rows
-from paraph.store.scratch import OFFERS, OUTCOMES, Offer, Outcome
+from paraph.store.scratch import OFFER_RESULTS, OFFERS, Offer, OfferResult
 from paraph.store.segments import Segment
 from paraph.store.store import Store
 from paraph.store.tables import MANDATES, USED
@@ -39,7 +39,9 @@ def grant_mandates(
 def _grant(store: Store, part: Part, version: ModelVersion, replacing: bool) -> tuple[list[Segment], int]:
     """Scratch mandates, and how many refused rows state terms."""
     rule = Settings.of(store.snapshot).accounts
-    rows = vetted(store, version, to_rows(Outcome, store.read(OUTCOMES, part.span, among=part.inputs[1])))
+    rows = vetted(
+        store, version, to_rows(OfferResult, store.read(OFFER_RESULTS, part.span, among=part.inputs[1]))
+    )
     taken = {(row.writer, listed_as(row)) for row in rows if row.writer and row.outcome in ACCEPTED}
     served = {row.writer for row in rows if row.outcome == USED}
     accepted: dict[str, list[Item]] = defaultdict(list)

@@ -11,8 +11,8 @@ from paraph.enrolment.admission import Admission
 from paraph.enrolment.attribution import of_account
 from paraph.enrolment.intake import Intake, replacing_unlisted, tasks_of
 from paraph.enrolment.mandates import strictest_terms, terms_of
+from paraph.enrolment.offer_results import write_offer_results
 from paraph.enrolment.offers import first_name_on
-from paraph.enrolment.outcomes import write_outcomes
 from paraph.enrolment.reading import read, sample_of
 from paraph.enrolment.references import ACCEPTED, reference_sets_of, write_changes
 from paraph.enrolment.returns import Returns
@@ -23,7 +23,7 @@ from paraph.runtime.shuffle import Part, align
 from paraph.store.columns import to_rows
 from paraph.store.inks import ink_arrays, ink_of
 from paraph.store.keys import writer_key
-from paraph.store.scratch import OFFERS, OUTCOMES, Offer
+from paraph.store.scratch import OFFER_RESULTS, OFFERS, Offer
 from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
 from paraph.store.tables import MANDATES, REFERENCES, Reference
@@ -53,7 +53,7 @@ def take_histories(
     )
     found, offers, left_out = (
         [segment for segment in written if segment.table == table.name]
-        for table in (REFERENCES, OFFERS, OUTCOMES)
+        for table in (REFERENCES, OFFERS, OFFER_RESULTS)
     )
     # A writer may sign on several accounts, so their signatures must meet before any are chosen.
     size = session.share(rows_in(found), 1, REFERENCES.full)
@@ -73,7 +73,7 @@ def _sort(store: Store, batch: Segment, intake: Intake) -> list[Segment]:
     return (
         store.write(REFERENCES, rows, inks, scratch=True)
         + store.write(OFFERS, result.offers)
-        + write_outcomes(store, result.left_out)
+        + write_offer_results(store, result.left_out)
     )
 
 
@@ -170,4 +170,4 @@ def _choose(store: Store, part: Part, intake: Intake) -> list[Segment]:
     for writer, own in sets.items():
         with replacing_unlisted(own, listed, intake):
             outcomes += admit(own, by_writer[writer])
-    return write_changes(store, sets.values()) + write_outcomes(store, outcomes)
+    return write_changes(store, sets.values()) + write_offer_results(store, outcomes)

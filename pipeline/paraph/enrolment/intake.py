@@ -10,7 +10,7 @@ from paraph.enrolment.admission import Admission
 from paraph.enrolment.attribution import of_writer
 from paraph.enrolment.confirmed import refind_confirmed
 from paraph.enrolment.mandates import stated_terms
-from paraph.enrolment.outcomes import write_outcomes
+from paraph.enrolment.offer_results import write_offer_results
 from paraph.enrolment.reading import read, sample_of
 from paraph.enrolment.references import ACCEPTED, MOST, ReferenceSet, reference_sets_of, write_changes
 from paraph.enrolment.selection import REPLACED, admit
@@ -87,7 +87,7 @@ def _take(store: Store, batch: Segment, intake: Intake) -> list[Segment]:
         outcomes += rows + refused
     if intake.refind:
         outcomes += refind_confirmed(store, sets)
-    return write_changes(store, sets.values()) + write_outcomes(store, outcomes)
+    return write_changes(store, sets.values()) + write_offer_results(store, outcomes)
 
 
 def _take_writer(

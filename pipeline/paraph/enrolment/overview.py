@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from paraph.enrolment.attribution import NO_RIGHT, OTHER_HAND, SEVERAL_HANDS
 from paraph.enrolment.references import ACCEPTED
-from paraph.store.scratch import Outcome
+from paraph.store.scratch import OfferResult
 from paraph.store.tables import PAID_CHEQUE, USED
 from paraph.workspace.mandates import account_name
 
@@ -22,7 +22,7 @@ _NO_HAND = "No signature could be used."
 _RARE_HAND = f"A signatory rests on fewer than {_FEW} paid cheques."
 
 
-def account_of(row: Outcome) -> str:
+def account_of(row: OfferResult) -> str:
     """The name under which a row is shown."""
     return account_name(row.fields.account, row.fields.routing or "") if row.fields.account else row.writer
 
@@ -37,7 +37,7 @@ class Tally:
     outcomes: set[str] = field(default_factory=set)
     with_specimens: set[str] = field(default_factory=set)
 
-    def add(self, row: Outcome) -> None:
+    def add(self, row: OfferResult) -> None:
         if hand := hand_of(row):
             self.seen[hand] += 1
             self.used[hand] += row.outcome == USED
@@ -59,7 +59,7 @@ class Tally:
         return [warning for warning, holds in found.items() if holds]
 
 
-def hand_of(row: Outcome) -> tuple[str, int] | None:
+def hand_of(row: OfferResult) -> tuple[str, int] | None:
     """The recurring hand that a signature is in, if any."""
     return (row.writer, row.hand) if row.hand or (row.content and row.outcome in ACCEPTED) else None
 

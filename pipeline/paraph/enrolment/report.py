@@ -13,7 +13,7 @@ from paraph.reports.queue.pictures import Drawing
 from paraph.reports.tables import table_writer
 from paraph.runtime.shuffle import packs
 from paraph.store.columns import to_columns
-from paraph.store.scratch import OUTCOMES, Outcome
+from paraph.store.scratch import OFFER_RESULTS, OfferResult
 from paraph.store.segments import Segment
 from paraph.store.store import Store
 from paraph.store.tables import REFERENCES, REPORTED, USED, Reported
@@ -38,7 +38,7 @@ def write_enrolment(
                 counts[row.outcome] += 1
                 keys.add(row.key)
                 tallies[account_of(row)].add(row)
-            add_references(to_columns(Outcome, rows).select(_COLUMNS))
+            add_references(to_columns(OfferResult, rows).select(_COLUMNS))
     tallies.pop("", None)
     warnings = {name: tally.warnings() for name, tally in tallies.items()}
     shown = sorted(tallies, key=lambda name: (not warnings[name], name))[:_ACCOUNTS]
@@ -46,7 +46,7 @@ def write_enrolment(
     examples, left_out = _examples(chain.from_iterable(_packs(store, outcomes, version)), set(shown))
     pictures = _pictures(store, [*left_out, *chain(*examples.values())])
 
-    def show(rows: Sequence[Outcome]) -> list[ShownReference]:
+    def show(rows: Sequence[OfferResult]) -> list[ShownReference]:
         return [
             ShownReference(
                 r.item,
@@ -75,19 +75,21 @@ def write_enrolment(
     return dict(counts), summed_up(chain(*warnings.values())), reported
 
 
-def _packs(store: Store, outcomes: list[Segment], version: ModelVersion | None) -> Iterator[list[Outcome]]:
+def _packs(
+    store: Store, outcomes: list[Segment], version: ModelVersion | None
+) -> Iterator[list[OfferResult]]:
     for some in list(packs(sorted(outcomes, key=lambda segment: segment.first_key), _ROWS_AT_ONCE)) or [[]]:
         yield sorted(
-            vetted(store, version, store.batch(OUTCOMES, *some)), key=lambda row: (row.writer, row.item)
+            vetted(store, version, store.batch(OFFER_RESULTS, *some)), key=lambda row: (row.writer, row.item)
         )
 
 
 def _examples(
-    rows: Iterator[Outcome], accounts: set[str]
-) -> tuple[dict[tuple[str, tuple[str, int]], list[Outcome]], list[Outcome]]:
+    rows: Iterator[OfferResult], accounts: set[str]
+) -> tuple[dict[tuple[str, tuple[str, int]], list[OfferResult]], list[OfferResult]]:
     """Some signatures of each hand of these accounts, and some of the refused rows that are in no hand."""
-    examples: dict[tuple[str, tuple[str, int]], list[Outcome]] = defaultdict(list)
-    left_out: list[Outcome] = []
+    examples: dict[tuple[str, tuple[str, int]], list[OfferResult]] = defaultdict(list)
+    left_out: list[OfferResult] = []
     for row in rows:
         if not (hand := hand_of(row)):
             left_out += [row] if len(left_out) < _LEFT_OUT and row.outcome not in ACCEPTED else []
@@ -97,7 +99,7 @@ def _examples(
     return examples, left_out
 
 
-def _pictures(store: Store, rows: Sequence[Outcome]) -> dict[tuple[str, str], bytes]:
+def _pictures(store: Store, rows: Sequence[OfferResult]) -> dict[tuple[str, str], bytes]:
     """Of those whose ink is stored, by writer and item."""
     wanted = {(row.writer, row.item, row.content) for row in rows if row.content and not row.picture}
     stored = store.current(REFERENCES, {row.key for row in rows})

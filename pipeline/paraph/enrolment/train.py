@@ -14,7 +14,7 @@ from paraph.methods.hands import agreement, distances, strays
 from paraph.runtime.session import Session
 from paraph.runtime.shuffle import batches
 from paraph.store.keys import digest, spans, writer_key
-from paraph.store.scratch import Outcome
+from paraph.store.scratch import OfferResult
 from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
 from paraph.store.tables import CONFIRMED, MODELS, REFERENCES, USED, Model, Reference
@@ -108,7 +108,7 @@ def offered(used: Iterable[Reference]) -> str:
     return digest(*inks) if inks else ""
 
 
-def vetted(store: Store, version: ModelVersion | None, rows: list[Outcome]) -> list[Outcome]:
+def vetted(store: Store, version: ModelVersion | None, rows: list[OfferResult]) -> list[OfferResult]:
     """These rows, with the outcome `other hand` for those that training left out."""
     models = model_rows(store, version, {row.key for row in rows}) if version else []
     left_out = {(model.writer, content) for model in models for content in model.strays}

@@ -11,9 +11,9 @@ from paraph.scanning.questioned import Questioned
 from paraph.store.scratch import Previous
 from paraph.store.store import Store
 from paraph.verdicts import Verdict
-from paraph.workspace.copy_search import CopySearch, Outcome
+from paraph.workspace.copy_search import CopySearch, SearchResult
 from paraph.workspace.decisions import forged_images
-from paraph.workspace.history import Enquiry, History
+from paraph.workspace.documents import Documents, Enquiry
 from paraph.workspace.mandates import Mandates
 from paraph.workspace.presentations import Precedents, precedents
 
@@ -35,11 +35,13 @@ def compare_with_earlier(
         )
         for page, case in zip((one.page(rule) for one in items), cases, strict=True)
     ]
-    history = History(store, set().union(*(enquiry.claims for enquiry in enquiries)))
+    documents = Documents(store, set().union(*(enquiry.claims for enquiry in enquiries)))
     writers = {str(signature.signatory) for case in cases for signature in suspects(case)}
-    search = CopySearch(store, history, {writer: mandates.claims_of(writer) for writer in writers})
+    search = CopySearch(store, documents, {writer: mandates.claims_of(writer) for writer in writers})
     forged = forged_images(store)
-    for one, case, enquiry, related in zip(items, cases, enquiries, history.related(enquiries), strict=True):
+    for one, case, enquiry, related in zip(
+        items, cases, enquiries, documents.related(enquiries), strict=True
+    ):
         previous = one.job.previous if one.is_unchanged else Previous(horizon=store.snapshot.number)
         horizon, page = previous.horizon or 0, enquiry.page
         found = precedents([page, *one.signatures[1:]], related, horizon, forged)
@@ -51,7 +53,7 @@ def compare_with_earlier(
         else:
             searched, copy = _same_writing(search, one, case, found, previous)
         # A duplicate stays one when its first is removed.
-        was_duplicate = previous.verdict == Verdict.DUPLICATE and str(previous.copy_of) not in history
+        was_duplicate = previous.verdict == Verdict.DUPLICATE and str(previous.copy_of) not in documents
         duplicate_of = previous.copy_of if was_duplicate else found.duplicate_of
         case = replace(case, copy=copy, duplicate_of=duplicate_of, resend_of=found.resend_of)
         yield Compared(case, searched, horizon)
@@ -63,7 +65,7 @@ def _same_writing(
     """A digest of what was searched, and the first of the signatures that fit which has a twin."""
     sought, rows = suspects(case), {row.found: row for row in one.signatures}
     twin = previous.copy_of if previous.verdict == Verdict.COPIED else None
-    last = Outcome(previous.searched or "", twin, previous.found)
-    outcome = search.search([(str(s.signatory), rows[s.found]) for s in sought], found, one.ink_of, last)
-    copies = (Copy(s, outcome.copy_of) for s in sought if outcome.copy_of and s.found == outcome.found)
-    return outcome.searched, next(copies, None)
+    last = SearchResult(previous.searched or "", twin, previous.found)
+    result = search.search([(str(s.signatory), rows[s.found]) for s in sought], found, one.ink_of, last)
+    copies = (Copy(s, result.copy_of) for s in sought if result.copy_of and s.found == result.found)
+    return result.searched, next(copies, None)

@@ -123,6 +123,7 @@ def _verdict_row(
         day=page.day,
         scan=page.scan,
         image_sha256=page.image_sha256,
+        image=page.image,
         retry=page.retry,
         judgement=judgement,
         searched=compared.searched,

@@ -50,7 +50,7 @@ class Offer(ItemRow):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome(Reference):
+class OfferResult(Reference):
     """What became of an offer, or of one signature on it."""
 
     #: Numbers the hands that recur among its account's or writer's images, and are no signatory's.
@@ -70,10 +70,10 @@ class Clash(Row):
 LISTED = Table("listed", ItemRow, VERDICTS.full, ("item",))
 JOBS = Table("jobs", Job, VERDICTS.full, ("item",))
 OFFERS = Table("offers", Offer, VERDICTS.full, ("item",))
-OUTCOMES = Table("outcomes", Outcome, 8192, ("writer", "item"))
+OFFER_RESULTS = Table("offer_results", OfferResult, 8192, ("writer", "item"))
 CLASHES = Table("clashes", Clash, VERDICTS.full, ("fingerprint",))
 
-_BY_NAME = TABLES | {table.name: table for table in (LISTED, JOBS, OFFERS, OUTCOMES, CLASHES)}
+_BY_NAME = TABLES | {table.name: table for table in (LISTED, JOBS, OFFERS, OFFER_RESULTS, CLASHES)}
 
 
 def table_of(segment: Segment) -> Table[Any]:

@@ -56,7 +56,9 @@ class VerdictRow(ItemRow):
     #: The item's date or, without one, that of its first scan; and when that scan began.
     day: datetime.date | None = None
     scan: str = ""
+    #: Digests of the file, and of the page's pixels as in `InkRow`. Format 1 did not keep the second here.
     image_sha256: str | None = None
+    image: str | None = None
     #: The item could not be read for a reason that may pass.
     retry: bool = False
 
@@ -146,6 +148,11 @@ class Reference(InkRow):
     outcome: str
     #: Format 1's digest of account, serial and amount.
     cheque: str = ""
+    #: With `source` and `offset`, what it takes to show the document again beside a copy of it.
+    length: int | None = None
+    page: int | None = None
+    packing: str = ""
+    image_sha256: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,7 +18,7 @@ from paraph.store.inks import ink_of
 from paraph.store.store import Store
 from paraph.store.tables import SignatureRow
 from paraph.types import Box
-from paraph.workspace.history import History
+from paraph.workspace.documents import Documents
 from paraph.workspace.presentations import Precedents
 
 #: Besides the references, an item is compared with at most this many of the writer's nearest in time.
@@ -38,7 +38,7 @@ class Writing(NamedTuple):
     position: int
 
 
-class Outcome(NamedTuple):
+class SearchResult(NamedTuple):
     #: A digest of the search's version and of the sketches compared. While they stay, so does the outcome.
     searched: str = ""
     #: The other item or reference that shows the same writing as the signature in the box `found`.
@@ -77,12 +77,12 @@ class _Timeline:
 
 
 class CopySearch:
-    def __init__(self, store: Store, history: History, claims: Mapping[str, set[int]]) -> None:
+    def __init__(self, store: Store, documents: Documents, claims: Mapping[str, set[int]]) -> None:
         """`claims` holds, for each writer of interest, the keys under which their signatures lie."""
-        self._store, self._history = store, history
+        self._store, self._documents = store, documents
         self._ink = cache(self._read_ink)
         by_claim = defaultdict(list)
-        for rows in (history.references, history.signatures):
+        for rows in (documents.references, documents.signatures):
             columns = rows.select(["key", *Writing._fields]).to_pydict()
             for key, *cells in zip(*columns.values(), strict=True):
                 if (writing := Writing(*cells)).sketch:
@@ -97,8 +97,8 @@ class CopySearch:
         suspects: Sequence[tuple[str, SignatureRow]],
         precedents: Precedents,
         ink: Callable[[SignatureRow], Ink],
-        last: Outcome,
-    ) -> Outcome:
+        last: SearchResult,
+    ) -> SearchResult:
         """Seek the twin of each of an item's signatures, among those of the writer whom it fits."""
         sought, digest = [], xxhash.xxh3_64(seed=SEARCH_VERSION)
         for writer, signature in suspects:
@@ -111,7 +111,7 @@ class CopySearch:
         if not last.copy_of and searched == last.searched:
             return last
         # A copy stays one when its twin is removed.
-        is_settled = last.copy_of and (searched == last.searched or last.copy_of not in self._history)
+        is_settled = last.copy_of and (searched == last.searched or last.copy_of not in self._documents)
         if is_settled and any(signature.found == last.found for _, signature in suspects):
             return last
         for signature, timeline, indices, sketches in sought:
@@ -119,8 +119,8 @@ class CopySearch:
             own = ink(signature) if close else None
             for other in (timeline.writings[indices[index]] for index in close):
                 if own and same_writing(own, self._ink(other)):
-                    return Outcome(searched, other.item, signature.found)
-        return Outcome(searched)
+                    return SearchResult(searched, other.item, signature.found)
+        return SearchResult(searched)
 
     def _read_ink(self, writing: Writing) -> Ink:
         return ink_of(self._store.records_at([(writing.segment, writing.position)])[0])

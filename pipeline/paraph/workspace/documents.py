@@ -28,7 +28,7 @@ class Enquiry(NamedTuple):
     holder: str | None
 
 
-class History:
+class Documents:
     """All that was ever stored under some claims. Superseded rows count, since forgers see those too."""
 
     def __init__(self, store: Store, claims: set[int]) -> None:
