@@ -11,7 +11,7 @@ from paraph.errors import Unreadable
 from paraph.features.copies.compare import sketch
 from paraph.finding.find import find_signatures
 from paraph.finding.quality import flaw_of
-from paraph.finding.signature import FINDER_VERSION, Ink
+from paraph.finding.signature import FINDER_VERSION, Ink, Signature
 from paraph.finding.survey import survey
 from paraph.options import Search
 from paraph.types import Box, Pixels
@@ -55,13 +55,21 @@ class Examination:
     has_second_front: bool = False
     #: It is a page with signatures that is no cheque. It cannot be judged, but it can be enrolled.
     is_card: bool = False
+    #: The two signatures that a cheque may bear instead of its one. Only its account's models can tell.
+    pair: tuple[FoundSignature, ...] = ()
+
+    @property
+    def both_readings(self) -> tuple[FoundSignature, ...]:
+        return self.signatures + self.pair
 
     @classmethod
     def unreadable(cls, cause: Unreadable, image_sha256: str | None = None) -> "Examination":
         return cls((), image_sha256, problem=Verdict.UNREADABLE, detail=str(cause), retry=cause.passing)
 
 
-def examine(image: bytes | Image.Image, page: int | None, box: Box | None, search: Search) -> Examination:
+def examine(
+    image: bytes | Image.Image, page: int | None, box: Box | None, search: Search, seeks_pair: bool = False
+) -> Examination:
     """An image that cannot be read is a finding too, and no error."""
     image_sha256 = sha256(image) if isinstance(image, bytes) else None
     try:
@@ -70,29 +78,31 @@ def examine(image: bytes | Image.Image, page: int | None, box: Box | None, searc
             raise Unreadable(
                 f"The file has {decoded.pages} pages. List each cheque with its `page` in a manifest."
             )
-        finding = find_signatures(decoded.pixels, **search.options(box and decoded.from_source(box)))
+        options = search.options(box and decoded.from_source(box))
+        finding = find_signatures(decoded.pixels, seeks_pair=seeks_pair, **options)
     except Unreadable as cause:
         return Examination.unreadable(cause, image_sha256)
     is_card = finding.layout == "other" and bool(finding.signatures)
-    signatures = tuple(
-        FoundSignature(
+
+    def located(one: Signature) -> FoundSignature:
+        return FoundSignature(
             one.ink,
             decoded.to_source(one.box),
             round(float(one.confidence), 4),
             content_of(one.ink),
             b"" if finding.problem and not is_card else sketch(one.ink).tobytes(),
         )
-        for one in finding.signatures
-    )
+
     detail = finding.detail and f"{finding.detail[0].upper()}{finding.detail[1:].rstrip('.')}."
     return Examination(
-        signatures,
+        tuple(map(located, finding.signatures)),
         image_sha256,
         _pixel_digest(decoded.pixels),
         finding.problem,
         detail,
         has_second_front=page is None and decoded.pages == _SIDES and not _is_back(image),
         is_card=is_card,
+        pair=tuple(map(located, finding.pair)),
     )
 
 

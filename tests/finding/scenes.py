@@ -63,3 +63,19 @@ def laid(page, signature, x, y):
     np.minimum(under, signature, out=under)
     left, top, width, height = cv2.boundingRect((signature < 128).astype(np.uint8))
     return page, Box(x + left, y + top, x + left + width, y + top + height)
+
+
+def signed_twice(first, second, stacked=False, gap=25, design=0):
+    """A cheque with two signatures close together in the place for one, and their boxes."""
+    page, place = cheque(design, signed=False)[0], cheque(design)[1]
+    right, bottom, boxes = place.x1, place.y1, []
+    for signature in (second, first):
+        x, y, width, height = cv2.boundingRect((signature < 128).astype(np.uint8))
+        zoom = min(260 / width, 80 / height)
+        bold = cv2.erode(signature[y : y + height, x : x + width], np.ones((2, 2), np.uint8))
+        small = cv2.resize(bold, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+        bitonal = np.where(small < 190, 0, 255).astype(np.uint8)
+        page, box = laid(page, bitonal, right - small.shape[1], bottom - len(small))
+        right, bottom = (right, box.y0 - gap) if stacked else (box.x0 - gap, bottom)
+        boxes.insert(0, box)
+    return page, boxes

@@ -196,6 +196,12 @@ def test_two_signatures_must_be_two_signatories_each_within_their_mandate(
         assert words in found[item]["detail"]
 
 
+def test_a_cosignature_that_is_needed_is_no_rival(workspace, page, cluster):
+    both = page("both", (1, 20), (2, 20))["path"]
+    needed, spare = (paraph.verify(workspace, both, account="100", amount=amount) for amount in (9001, 10))
+    assert needed.score == paraph.verify(workspace, both, writer=needed.writer).score > spare.score
+
+
 def test_one_person_who_is_enrolled_twice_is_not_two_signatories(workspace, page, scan, cluster, tmp_path):
     rows = [
         {"path": signature(tmp_path, 1, take), "writer": "again", "account": "100"} for take in range(40, 45)

@@ -1,9 +1,10 @@
 """May those who signed this item do so?"""
 
 import datetime
+from decimal import Decimal
 
 from paraph.archive.items import Item
-from paraph.checks.case import Case, Referral, ScoredSignature, Terms
+from paraph.checks.case import Case, Claim, Referral, ScoredSignature, Terms
 from paraph.verdicts import Verdict
 
 
@@ -22,15 +23,16 @@ def cosignatories(case: Case) -> list[str]:
     """On an item that needs two signatures, the different signatories who signed within their mandates."""
     if not _need_for_two(case):
         return []
-    valid = (
-        one for one in case.signatures if case.fits(one) and _is_clear(case, one) and not _breach(case, one)
-    )
-    return list(dict.fromkeys(str(one.signatory) for one in valid))
+    return list(dict.fromkeys(str(one.signatory) for one in signers(case) if not _breach(case, one)))
 
 
-def _is_clear(case: Case, signature: ScoredSignature) -> bool:
-    """A signature that fits two signatories may be one person's, who was enrolled twice."""
-    return signature.runner_up is None or signature.runner_up <= case.band.threshold
+def signers(case: Case) -> list[ScoredSignature]:
+    """The signatures that fit just one signatory. Two that one fits may be one person, enrolled twice."""
+    return [
+        one
+        for one in case.signatures
+        if case.fits(one) and (one.runner_up is None or one.runner_up <= case.band.threshold)
+    ]
 
 
 def _mandates(case: Case, signature: ScoredSignature) -> tuple[Terms, ...]:
@@ -69,11 +71,20 @@ def _outside_terms(item: Item, writer: str, terms: Terms) -> str | None:
 
 
 def _need_for_two(case: Case) -> str | None:
-    item = case.item
-    for above in (terms.two_signatures_above for terms in _mandates(case, case.best)):
-        if above is not None and (item.amount is None or item.amount > above):
-            return f"The account needs two signatures above {above:,}, and the item {_amount(item)}."
-    return None
+    if (above := _exceeded(case.item, _mandates(case, case.best))) is None:
+        return None
+    return f"The account needs two signatures above {above:,}, and the item {_amount(case.item)}."
+
+
+def needs_two(item: Item, claim: Claim) -> bool:
+    """Whether none of the signatories may sign the item alone."""
+    return all(_exceeded(item, one.mandates) is not None for one in claim.signatories.values())
+
+
+def _exceeded(item: Item, mandates: tuple[Terms, ...]) -> Decimal | None:
+    """The amount above which two must sign, unless the item is within it."""
+    amounts = (terms.two_signatures_above for terms in mandates if terms.two_signatures_above is not None)
+    return next((above for above in amounts if item.amount is None or item.amount > above), None)
 
 
 def _why_not_two(case: Case) -> str:

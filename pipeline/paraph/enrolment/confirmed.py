@@ -24,11 +24,12 @@ def refind_confirmed(store: Store, sets: Mapping[str, ReferenceSet]) -> list[Ref
     items = {row.item_id: row for row in stored if not row.erased}
     older = [reference for reference in older if reference.item in items]
     outcomes = []
-    for reference, seen in zip(older, examine_items(store, [items[one.item] for one in older]), strict=True):
+    examined = examine_items(store, [items[one.item] for one in older], seeks_pair=lambda _: True)
+    for reference, seen in zip(older, examined, strict=True):
         if seen.image != reference.image:  # the image that the analyst saw is no longer there
             continue
         own = sets[reference.writer]
-        if not seen.problem and (signature := signature_at(reference.found, seen.signatures)):
+        if not seen.problem and (signature := signature_at(reference.found, seen.both_readings)):
             own.add(replace(reference, detail=seen.detail, **ink_columns(signature)), signature.ink)
         elif seen.problem:
             own.withdraw(reference.item, seen.problem, seen.detail)

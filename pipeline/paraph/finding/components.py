@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph.finding.components_kernel import Table, list_runs, measure_components, paint_runs
-from paraph.types import Box, Pixels
+from paraph.types import Box, Floats, Pixels
 
 #: One truth value a component.
 Choice = NDArray[np.bool_]
@@ -59,6 +59,12 @@ class Components:
         chosen = np.zeros(len(self.area), np.bool_)
         chosen[owners[(mask[rows, starts] | mask[rows, ends - 1]) > 0]] = True
         return chosen
+
+    def area_within(self, axis: int, end: int) -> Floats:
+        """How many of each component's pixels lie before row `end` or, for `axis` 1, before that column."""
+        rows, starts, ends, owners = self._runs
+        lengths = ends.clip(max=end) - starts.clip(max=end) if axis else (ends - starts) * (rows < end)
+        return np.asarray(np.bincount(owners, lengths, len(self.area)), float)
 
     def paint(self, chosen: Choice) -> Pixels:
         """A mask that is 255 on the chosen components."""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, get_args
 
 import cv2
@@ -21,7 +22,7 @@ _SURE = 0.5  # a logit
 _LEAST_INK = 30  # pixels
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Detection:
     """What the network saw. Places are in the pixels of its input."""
 
@@ -34,14 +35,14 @@ class Detection:
     sheet: Reals
     #: How many cells surely hold ink that is no signature's.
     clutter: int
-    #: For each cell: the logits of a signature's strokes and of its having a neighbour, and its box's edges.
+    #: For each cell: the chances of a signature's strokes and of its having a neighbour, and its box's edges.
     strokes: Reals
     paired: Reals
     reach: Reals
 
-    @property
+    @cached_property
     def candidates(self) -> list[Candidate]:
-        return elect(_sigmoid(self.strokes), _sigmoid(self.paired), self.reach)
+        return elect(self.strokes, self.paired, self.reach)
 
     @property
     def is_blank(self) -> bool:
@@ -68,8 +69,8 @@ def detect(small: Pixels) -> Detection:
         planes[0],
         sheet,
         int(np.count_nonzero(clutter > _SURE)),
-        strokes,
-        paired,
+        _sigmoid(strokes),
+        _sigmoid(paired),
         cells[4:],
     )
 

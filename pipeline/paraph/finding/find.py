@@ -7,9 +7,11 @@ import numpy as np
 
 from paraph.errors import Unreadable
 from paraph.finding.cutting import Cleaned, Refusal, as_signature, cleaned, untouched
+from paraph.finding.pairs import pair_instead, parted_anew
 from paraph.finding.quality import flaw_of
 from paraph.finding.signature import Finding, Layout, Signature
 from paraph.finding.stacks import stacked
+from paraph.finding.strips import agreed_candidates
 from paraph.finding.survey import Survey, survey
 from paraph.finding.trace import Trace, overview
 from paraph.finding.view import Region, View, clipped, moved, share_of, share_within, union
@@ -22,6 +24,8 @@ _FIRST, _FURTHER, _SURE = 0.5, 0.7, 0.85
 _MOST_ON_A_PAGE, _MOST_ON_A_CHEQUE = 24, 4
 #: A candidate is in a region if this share of it is.
 _WITHIN = 0.7
+#: Two signatures may have kept each other's strokes if this share of one's box is in the other's.
+_ENTANGLED = 0.03
 #: The cleaner's doubt is told when it could not place this much ink, against the signature's.
 _UNDECIDED = 0.2
 #: How much more such ink an unsure candidate may have for each step of confidence.
@@ -46,11 +50,13 @@ def find_signatures(
     layout: Literal["auto", "crop", "cheque"] = "auto",
     box: Box | None = None,
     region: Region | None = None,
+    seeks_pair: bool = False,
     trace: Trace | None = None,
 ) -> Finding:
     """Part the signatures in an image from their paper and print, or say why there is none.
 
     `pixels` are grey, with 255 for white. `box`, in pixels, or else `region` says where one signature is.
+    With `seeks_pair`, a cheque on which one signature is found is also read as bearing two.
     The steps taken are appended to `trace`.
     """
     grey, steps = View(pixels), [] if trace is None else trace
@@ -64,12 +70,12 @@ def find_signatures(
     page = survey(pixels, is_cheque=layout == "cheque")
     if trace is not None:
         trace.append(overview(page))
-    found = _search(page, box, region, steps)
+    found = _search(page, box, region, seeks_pair, steps)
     flaw = _unfit(page, found) if found.layout == "cheque" and found.problem != "poor-image" else ""
-    return replace(found, problem="poor-image", detail=flaw) if flaw else found
+    return replace(found, problem="poor-image", detail=flaw, pair=()) if flaw else found
 
 
-def _search(page: Survey, box: Box | None, region: Region | None, trace: Trace) -> Finding:
+def _search(page: Survey, box: Box | None, region: Region | None, seeks_pair: bool, trace: Trace) -> Finding:
     if page.kind == "back":
         return Finding("cheque", problem="poor-image", detail=flaw_of(page.grey.pixels, page.pose) or _BACK)
     if box:
@@ -79,7 +85,7 @@ def _search(page: Survey, box: Box | None, region: Region | None, trace: Trace) 
     if flaw := flaw_of(page.grey.pixels, page.pose, is_cheque=page.kind == "cheque"):
         return Finding(page.kind, problem="poor-image", detail=flaw)
     if page.kind == "cheque":
-        return _all_on(page, "cheque", trace)
+        return _on_cheque(page, seeks_pair, trace)
     return _in_crop(page, trace) if page.kind == "crop" else _on_other_page(page, trace)
 
 
@@ -104,22 +110,42 @@ def _unfit(cheque: Survey, found: Finding) -> str:
 
 
 def _on_other_page(page: Survey, trace: Trace) -> Finding:
-    signatures = _all_on(page, "other", trace).signatures
+    inks = _all_cleaned(page, agreed_candidates(page), trace)
+    signatures = _finding("other", inks, page.grey.box).signatures
     what = {0: "no signature", 1: "one signature"}.get(len(signatures), f"{len(signatures)} signatures")
     return Finding("other", signatures, "poor-image", _NEITHER.format(f"it is a page with {what} on it"))
 
 
-def _all_on(page: Survey, layout: Layout, trace: Trace) -> Finding:
-    inks = [
-        (cleaned(page.grey, page.pose, each.box, trace), each.confidence)
-        for each in _believed(page.candidates)
+def _on_cheque(page: Survey, seeks_pair: bool, trace: Trace) -> Finding:
+    inks = _all_cleaned(page, page.candidates, trace)
+    if len(inks) == 1:
+        inks = _unstacked(page, *inks[0], trace) or inks
+    found = _finding("cheque", inks, page.grey.box, "no signature was found on the cheque")
+    match found.signatures:
+        case one, other if share_within(one.box, other.box) > _ENTANGLED:
+            pair = _as_pair(page, parted_anew(page, [ink for ink, _ in inks], trace), other.confidence)
+            return replace(found, signatures=pair or found.signatures)
+        case (one,) if seeks_pair:
+            most = max((ink for ink, _ in inks), key=lambda ink: ink.amount)
+            pair = _as_pair(page, pair_instead(page, most, trace), one.confidence)
+            # An item's signatures are known by their boxes, so one box must not have two inks.
+            return replace(found, pair=tuple(one if each.box == one.box else each for each in pair))
+    return found
+
+
+def _as_pair(cheque: Survey, inks: list[Cleaned], confidence: float) -> tuple[Signature, ...]:
+    """Two signatures, or none."""
+    signatures = _finding("cheque", [(ink, confidence) for ink in inks], cheque.grey.box).signatures
+    return signatures if len(signatures) == 2 else ()
+
+
+def _all_cleaned(page: Survey, candidates: list[Candidate], trace: Trace) -> list[tuple[Cleaned, float]]:
+    return [
+        (cleaned(page.grey, page.pose, each.box, trace), each.confidence) for each in _believed(candidates)
     ]
-    if layout == "cheque" and len(inks) == 1:
-        inks = _parted(page, *inks[0], trace) or inks
-    return _finding(layout, inks, page.grey.box, "no signature was found on the cheque")
 
 
-def _parted(cheque: Survey, ink: Cleaned, confidence: float, trace: Trace) -> list[tuple[Cleaned, float]]:
+def _unstacked(cheque: Survey, ink: Cleaned, confidence: float, trace: Trace) -> list[tuple[Cleaned, float]]:
     """Each of two stacked signatures, cleaned on its own, if `ink` turns out to hold two."""
     to_sheet = np.linalg.inv(cheque.pose.to_image) @ ink.dark.to_source
     boxes = [moved(box, to_sheet) for box in stacked(ink.dark, cheque.pose.height)]
@@ -160,7 +186,7 @@ def _in_place(page: Survey, place: Box, boxes: list[Box], trace: Trace) -> Findi
     return _finding(layout, inks, page.grey.box, "there is no handwriting in the given place")
 
 
-def _finding(layout: Layout, inks: list[tuple[Cleaned, float]], image: Box, if_blank: str) -> Finding:
+def _finding(layout: Layout, inks: list[tuple[Cleaned, float]], image: Box, if_blank: str = "") -> Finding:
     """The finding for some cleaned inks, each with the detector's confidence in it."""
     signatures: list[Signature] = []
     refusals, doubts = [], []

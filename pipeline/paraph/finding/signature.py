@@ -46,3 +46,5 @@ class Finding:
     problem: Problem | None = None
     #: A clause that explains the problem or, without one, says what the finder doubts.
     detail: str = ""
+    #: Two signatures, where a cheque's one may also be read as two or may have another beside it.
+    pair: tuple[Signature, ...] = ()

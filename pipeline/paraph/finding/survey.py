@@ -14,7 +14,7 @@ from paraph.finding.pose import Pose
 from paraph.finding.skew import slope_of
 from paraph.finding.view import View, moved, stretch
 from paraph.finding.voting import Candidate
-from paraph.types import Pixels
+from paraph.types import Box, Floats, Pixels
 
 #: An image of fewer pixels is most likely a crop, and a glance at half the size that is this sure settles it.
 _SMALL, _SURELY = 500_000, 0.9
@@ -57,6 +57,15 @@ class Look:
         return float(self.seen.turns[0] - self.seen.turns[2])
 
     @property
+    def strokes(self) -> View:
+        """For each cell, the probability of a signature's strokes, from 0 to 255."""
+        return self.showing((255 * self.seen.strokes).astype(np.uint8))
+
+    def showing(self, pixels: Pixels) -> View:
+        """Pixels that are stretched over the sheet."""
+        return View(pixels, self.pose.to_image @ stretch(pixels.shape, (self.pose.height, self.pose.width)))
+
+    @property
     def best_confidence(self) -> float:
         return max((each.confidence for each in self.seen.candidates), default=0)
 
@@ -74,10 +83,29 @@ class Survey:
     @cached_property
     def candidates(self) -> list[Candidate]:
         """Where signatures may be on the upright sheet, most confident first."""
-        seen = self.look.pose
-        to_image = seen.to_image @ stretch(self.look.small.shape, (seen.height, seen.width))
+        return self._on_sheet(self.look.seen, self.look.showing(self.look.small).to_source)
+
+    @cached_property
+    def sheet(self) -> View:
+        """The upright sheet, pixel for pixel."""
+        return _drawn(self.grey, self.pose, math.inf)
+
+    def drawn(self, longest: int) -> View:
+        """The upright sheet, reduced until neither side is longer than `longest`."""
+        return _drawn(self.grey, self.pose, longest)
+
+    def box_of(self, view: View) -> Box:
+        """Where a view lies on the upright sheet."""
+        return moved(view.box, np.linalg.inv(self.pose.to_image) @ view.to_source)
+
+    def candidates_in(self, view: View) -> list[Candidate]:
+        """Those of another look, at a part of the upright sheet or at the sheet with something changed."""
+        small = thumbnail(view.pixels)
+        return self._on_sheet(detect(small), view.to_source @ stretch(small.shape, view.pixels.shape))
+
+    def _on_sheet(self, seen: Detection, to_image: Floats) -> list[Candidate]:
         to_sheet = np.linalg.inv(self.pose.to_image) @ to_image
-        return [Candidate(moved(each.box, to_sheet), each.confidence) for each in self.look.seen.candidates]
+        return [Candidate(moved(each.box, to_sheet), each.confidence) for each in seen.candidates]
 
 
 def survey(pixels: Pixels, *, is_cheque: bool = False) -> Survey:
@@ -100,11 +128,9 @@ def survey(pixels: Pixels, *, is_cheque: bool = False) -> Survey:
     return Survey(grey, kind, look, pose)
 
 
-def _drawn(grey: View, pose: Pose) -> Pixels:
-    """The thumbnail of a sheet."""
-    pose = pose.zoomed(min(1, _SECOND_LOOK / max(pose.width, pose.height)))
-    flat = grey.covering(pose.to_image, pose.box).warped(pose.to_image, pose.box, cv2.BORDER_REPLICATE)
-    return thumbnail(flat.pixels)
+def _drawn(grey: View, pose: Pose, longest: float) -> View:
+    pose = pose.zoomed(min(1, longest / max(pose.width, pose.height)))
+    return grey.covering(pose.to_image, pose.box).warped(pose.to_image, pose.box, cv2.BORDER_REPLICATE)
 
 
 def _look(pose: Pose, small: Pixels) -> Look:
@@ -124,7 +150,7 @@ def _flattened(grey: View, look: Look) -> Look:
         return look
     is_sideways = pose.height > pose.width if look.seen.kind in ("cheque", "back") else turns % 2 == 1
     pose = pose.righted(turns | 1) if is_sideways else pose
-    return _look(pose, _drawn(grey, pose))
+    return _look(pose, thumbnail(_drawn(grey, pose, _SECOND_LOOK).pixels))
 
 
 def _right_way_up(look: Look) -> Look:

@@ -5,12 +5,13 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import NamedTuple
 
 from paraph.archive.fetch import fetch
+from paraph.archive.items import Item
 from paraph.archive.limits import MEGABYTE
 from paraph.errors import ParaphError, Unreadable
 from paraph.examination import Examination, examine, sha256
@@ -32,14 +33,17 @@ class _Image(NamedTuple):
     page: int | None
     box: Box | None
     search: Search
+    seeks_pair: bool
 
 
-def examine_items(store: Store, rows: Sequence[ItemRow]) -> Iterator[Examination]:
+def examine_items(
+    store: Store, rows: Sequence[ItemRow], seeks_pair: Callable[[Item], bool] = lambda _: False
+) -> Iterator[Examination]:
     """What is on each item's image, in order."""
     group: list[_Image] = []
     size = 0
     for row, data in zip(rows, fetch([row.item for row in rows], store.scratch), strict=True):
-        group.append(_Image(data, row.item.page, row.item.box, row.search))
+        group.append(_Image(data, row.item.page, row.item.box, row.search, seeks_pair(row.item)))
         size += len(data) if isinstance(data, bytes) else 0
         if len(group) == _IMAGES_AT_ONCE or size >= _BYTES_AT_ONCE:
             yield from _examine_all(group)
@@ -103,12 +107,12 @@ def _serve(pipe: Connection) -> None:
 
 
 def _examine(request: _Image, seconds: int) -> Examination:
-    data, page, box, search = request
+    data, page, box, search, seeks_pair = request
     if isinstance(data, Unreadable):
         return Examination.unreadable(data)
     signal.alarm(seconds)  # unhandled, it ends the process even inside a C library
     try:
-        return examine(data, page, box, search)
+        return examine(data, page, box, search, seeks_pair)
     except Exception as error:
         cause = Unreadable(f"The image could not be examined: {error!r}.", passing=True)
         return Examination.unreadable(cause, sha256(data))

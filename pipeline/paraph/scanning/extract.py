@@ -2,6 +2,7 @@
 
 import datetime
 from dataclasses import replace
+from functools import partial
 
 from paraph.archive.items import Item
 from paraph.examination import Examination
@@ -23,6 +24,7 @@ from paraph.verdicts import Verdict
 from paraph.workspace.basis import load_basis
 from paraph.workspace.features import write_features
 from paraph.workspace.items import claim_digest
+from paraph.workspace.mandates import Mandates
 from paraph.workspace.signatures import signature_rows, stored_signatures
 
 #: A signature's `problem` where its item was erased and has come back with the same image and claim.
@@ -73,7 +75,8 @@ def _extract(store: Store, batch: Segment, version: ModelVersion, scan: str, ref
     features: list[tuple[InkRow, list[Arrays]]] = []
     unread: list[Row] = []
     second_pages: list[SecondPage] = []
-    for job, seen in zip(jobs, examine_items(store, jobs), strict=True):
+    mandates = Mandates(store, rule, (job.item for job in jobs if not job.item.writer))
+    for job, seen in zip(jobs, examine_items(store, jobs, partial(_may_be_shared, mandates)), strict=True):
         earlier = stored.get((job.item_id, job.fingerprint))
         if seen.retry and not (earlier and earlier.retry):
             unread.append(Row(key=item_key(job.item_id)))
@@ -88,17 +91,20 @@ def _extract(store: Store, batch: Segment, version: ModelVersion, scan: str, ref
         first = first_seen.get((job.item_id, seen.image), job.scan or scan)
         own = signature_rows(listed, seen, first, rule, store.snapshot.number)
         rows += own
-        inks += [ink_arrays(one.ink) for one in seen.signatures] or [{}]
+        inks += [ink_arrays(one.ink) for one in seen.both_readings] or [{}]
         if not seen.problem:
-            features += [
-                (row, [basis.extract(one.ink)]) for row, one in zip(own, seen.signatures, strict=True)
-            ]
+            features += [(own[index], [basis.extract(one.ink)]) for index, one in enumerate(seen.signatures)]
     return [
         *store.write(SIGNATURES, rows, inks),
         *write_features(store, basis, features),
         *store.write(UNREAD, unread, tag=datetime.date.today().isoformat()),
         *store.write(SECOND_PAGES, second_pages),
     ]
+
+
+def _may_be_shared(mandates: Mandates, item: Item) -> bool:
+    """Whether it may be judged against several signatories, now or once its account is enrolled."""
+    return not item.writer and len(mandates.claim(item).signatories) != 1
 
 
 def _is_erased(job: Job, seen: Examination) -> bool:

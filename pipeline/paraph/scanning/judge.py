@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import groupby, product
 from operator import itemgetter
 
 from paraph.checks.budget import band_for, bands
 from paraph.checks.case import Case, Claim, ScoredSignature
+from paraph.checks.mandate import needs_two
+from paraph.checks.pair import is_pair, may_be_pair
 from paraph.checks.precedence import judgement_of
 from paraph.checks.protection import WEAK, protection
 from paraph.scanning.earlier import Compared, compare_with_earlier
@@ -35,7 +37,7 @@ def judge(
     """Unless `afresh`, a verdict that says nothing new keeps the number under which it was reported."""
     rule = Settings.of(store.snapshot).accounts
     mandates = Mandates(store, rule, (one.job.item for one in items))
-    cases = _cases(store, version, budget, items, [mandates.claim(one.job.item) for one in items])
+    items, cases = _best_readings(store, version, budget, items, mandates)
     return [
         _verdict_row(one, compared, version, store.run, afresh)
         for one, compared in zip(
@@ -44,17 +46,38 @@ def judge(
     ]
 
 
-def _cases(
+def _best_readings(
     store: Store,
     version: ModelVersion,
     budget: Mapping[str, float],
+    found: Sequence[Questioned],
+    mandates: Mandates,
+) -> tuple[list[Questioned], list[Case]]:
+    """Each item and its case, with its `pair` in the place of its one signature where the models say so."""
+    basis, items = load_basis(store, version), list(found)
+    claims = [mandates.claim(one.job.item) for one in items]
+    writers = enrolled(store, version, {writer for claim in claims for writer in claim.signatories})
+    cases_of = partial(_cases, basis, version, budget, writers)
+    cases = cases_of(items, claims)
+    doubted = [n for n, one in enumerate(items) if one.pair and may_be_pair(cases[n])]
+    pairs = [items[n].as_pair(basis.extract) for n in doubted]
+    for n, pair, case in zip(doubted, pairs, cases_of(pairs, [claims[n] for n in doubted]), strict=True):
+        if is_pair(cases[n], case):
+            items[n], cases[n] = pair, case
+    return items, cases
+
+
+def _cases(
+    basis: Basis,
+    version: ModelVersion,
+    budget: Mapping[str, float],
+    writers: Mapping[str, Enrolled],
     items: Sequence[Questioned],
     claims: Sequence[Claim],
 ) -> list[Case]:
-    basis = load_basis(store, version)
     every_band = bands(budget, basis.calibration)
-    writers = enrolled(store, version, {writer for claim in claims for writer in claim.signatories})
     signatories = [[writers[name] for name in claim.signatories if name in writers] for claim in claims]
+    rivals = list(map(_rivals, items, claims, signatories))
     return [
         Case(
             item=one.job.item,
@@ -70,25 +93,34 @@ def _cases(
             band=band_for(one.job.item.amount, every_band),
         )
         for one, claim, own, scored in zip(
-            items, claims, signatories, _scored(basis, items, signatories), strict=True
+            items, claims, signatories, _scored(basis, items, signatories, rivals), strict=True
         )
     ]
 
 
+def _rivals(one: Questioned, claim: Claim, signatories: Sequence[Enrolled]) -> int:
+    """How many signatories a forgery could pass as. Where two must sign, the other signature takes one."""
+    is_cosigned = len(signatories) > 1 and len(one.features) > 1 and needs_two(one.job.item, claim)
+    return len(signatories) - is_cosigned
+
+
 def _scored(
-    basis: Basis, items: Sequence[Questioned], signatories: Sequence[Sequence[Enrolled]]
+    basis: Basis,
+    items: Sequence[Questioned],
+    signatories: Sequence[Sequence[Enrolled]],
+    rivals: Sequence[int],
 ) -> Iterator[tuple[ScoredSignature, ...]]:
     """Each item's signatures, the best fit first. All that one writer may have signed are scored together."""
     groups = defaultdict(list)
     for position, (one, own) in enumerate(zip(items, signatories, strict=True)):
         for writer, index in product(own, range(len(one.features))):
-            groups[writer.row.writer, len(own)].append((position, index))
+            groups[writer.row.writer, rivals[position]].append((position, index))
     models = {writer.row.writer: writer for own in signatories for writer in own}
     fits = defaultdict(list)
-    for (name, rivals), places in groups.items():
+    for (name, count), places in groups.items():
         features = [items[position].features[index] for position, index in places]
         from_cheque = [items[position].signatures[index].from_cheque for position, index in places]
-        scores = iter(models[name].scores(basis, features, from_cheque, rivals))
+        scores = iter(models[name].scores(basis, features, from_cheque, count))
         for position, on_item in groupby(places, itemgetter(0)):
             for index, score in enumerate(on_one_item(basis, [next(scores) for _ in on_item])):
                 fits[position, index].append((score, name))

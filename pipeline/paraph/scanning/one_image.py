@@ -105,9 +105,9 @@ def _judged(
 ) -> Result:
     models, rule = version(store.snapshot, model_version), Settings.of(store.snapshot).accounts
     rows = signature_rows(job, seen, datetime.datetime.now(datetime.UTC).isoformat(), rule)
-    inks = [one.ink for one in seen.signatures]
-    features = [] if seen.problem else list(map(load_basis(store, models).extract, inks))
-    verdicts = judge(store, models, budget, [Questioned(job, rows, features, lambda row: inks[row.index])])
+    inks = [one.ink for one in seen.both_readings]
+    features = [] if seen.problem else [load_basis(store, models).extract(one.ink) for one in seen.signatures]
+    verdicts = judge(store, models, budget, [Questioned.of(job, rows, features, lambda row: inks[row.index])])
     return to_rows(Result, as_results(to_columns(VerdictRow, verdicts)))[0]
 
 
@@ -144,7 +144,7 @@ def _look(
         check_file_size(len(content))
     elif page not in (None, 1):
         raise ParaphError("`page` is for files. Give the pixels of that page instead.")
-    seen = examine(content, page, item.box, search)
+    seen = examine(content, page, item.box, search, seeks_pair=True)
     if seen.has_second_front:
         cause = Unreadable("The file's second page may be another cheque. Name the `page` to judge.")
         seen = Examination.unreadable(cause, seen.image_sha256)

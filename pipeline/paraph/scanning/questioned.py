@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 from paraph.archive.accounts import AccountRule
 from paraph.finding.signature import Ink
@@ -24,6 +25,23 @@ class Questioned:
     features: Sequence[Arrays]
     #: Ink is needed only for the rare signature that resembles another.
     ink_of: Callable[[SignatureRow], Ink]
+    #: The two signatures that it may bear instead. They are seldom scored, so they have no stored features.
+    pair: Sequence[SignatureRow] = ()
+
+    @classmethod
+    def of(
+        cls,
+        job: Job,
+        rows: Sequence[SignatureRow],
+        features: Sequence[Arrays],
+        ink_of: Callable[[SignatureRow], Ink],
+    ) -> Self:
+        """From all the rows of an item."""
+        found, pair = ([row for row in rows if row.in_pair == in_pair] for in_pair in (False, True))
+        return cls(job, found, features, ink_of, pair)
+
+    def as_pair(self, extract: Callable[[Ink], Arrays]) -> Self:
+        return replace(self, signatures=self.pair, features=[extract(self.ink_of(row)) for row in self.pair])
 
     def page(self, rule: AccountRule) -> SignatureRow:
         """Its first row, with what the listing says. Format 1 did not store that with the signatures."""

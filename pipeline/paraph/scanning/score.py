@@ -58,11 +58,11 @@ def load_questioned(
 ) -> tuple[list[Questioned], list[Segment]]:
     """What is stored of each job's item, and the segments of any features that had to be made."""
     found = [rows or [_lost(job)] for job, rows in zip(jobs, signatures_of(store, jobs), strict=True)]
-    usable = [[row for row in rows if not row.problem] for rows in found]
+    usable = [[row for row in rows if not (row.problem or row.in_pair)] for rows in found]
     views, new_features = features_of(store, load_basis(store, version), list(chain(*usable)))
     features = chain(*views)
     items = [
-        Questioned(job, rows, list(islice(features, len(scored))), lambda row: store.inks([row])[0])
+        Questioned.of(job, rows, list(islice(features, len(scored))), lambda row: store.inks([row])[0])
         for job, rows, scored in zip(jobs, found, usable, strict=True)
     ]
     return items, new_features

@@ -136,6 +136,8 @@ class SignatureRow(InkRow):
     #: The verdict, where the image alone decides it.
     problem: str | None = None
     retry: bool = False
+    #: It is one of the two that the cheque may bear instead of the signature in its first row.
+    in_pair: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

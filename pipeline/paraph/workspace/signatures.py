@@ -61,8 +61,14 @@ def signature_rows(
         **listed_columns(row.item, rule),
     )
     return [
-        page(index=index, count=len(seen.signatures), from_cheque=one.ink.from_cheque, **ink_columns(one))
-        for index, one in enumerate(seen.signatures)
+        page(
+            index=index,
+            count=len(seen.both_readings),
+            from_cheque=one.ink.from_cheque,
+            in_pair=index >= len(seen.signatures),
+            **ink_columns(one),
+        )
+        for index, one in enumerate(seen.both_readings)
     ] or [page(finder_version=FINDER_VERSION)]
 
 
