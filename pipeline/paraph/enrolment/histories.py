@@ -32,6 +32,26 @@ from paraph.workspace.writers import references
 
 #: So many of an account's cheques show a hand that signs one in twenty twice, with a chance of 96%.
 _MOST_READ = 96
+_WHICH_BANK = "no writer", "Several banks have an enrolled account of this number. Give the routing number."
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Plan:
+    """What is known of one account before any image is read."""
+
+    offers: list[Offer]
+    #: Those to read, and the outcomes of the others.
+    sample: list[Offer]
+    unread: list[Reference]
+    returns: Returns
+    routing: str | None
+    first_name: str
+    enrolled: list[Reference]
+    #: Who may sign now, and who ever might.
+    signatories: list[str]
+    holders: set[str]
+    #: The bank has named none of them.
+    is_open: bool
 
 
 @dataclass
@@ -66,9 +86,16 @@ def _sort(store: Store, batch: Segment, intake: Intake) -> list[Segment]:
     every, admission, result = store.batch(OFFERS, batch), intake.admission(store), _Sorted()
     accounts = {offer.key: offer.item._replace(writer=None) for offer in every}
     mandates = Mandates(store, admission.rule, accounts.values())
+    plans = []
     for _, offers in groupby(every, lambda offer: offer.key):
         for unnamed, named in _by_bank(list(offers)):
-            _sort_account(store, unnamed, named, mandates, admission, result)
+            if plan := _plan(store, unnamed, named, mandates, admission):
+                plans.append(plan)
+            else:
+                result.left_out += [admission.row(offer, *_WHICH_BANK) for offer in unnamed]
+    found = read(store, [(plan.sample, plan.returns) for plan in plans], admission)
+    for plan, (new, unusable) in zip(plans, found, strict=True):
+        _sort_account(store, plan, new, unusable, result)
     rows, inks = [one.row for one in result.attributed], [ink_arrays(one.ink) for one in result.attributed]
     return (
         store.write(REFERENCES, rows, inks, scratch=True)
@@ -90,44 +117,50 @@ def _by_bank(offers: list[Offer]) -> Iterator[tuple[list[Offer], set[str]]]:
         yield unnamed, {offer.item.writer for offer in theirs if offer.item.writer}
 
 
-def _sort_account(
-    store: Store,
-    offers: list[Offer],
-    named: set[str],
-    mandates: Mandates,
-    admission: Admission,
-    result: _Sorted,
-) -> None:
+def _plan(
+    store: Store, offers: list[Offer], named: set[str], mandates: Mandates, admission: Admission
+) -> _Plan | None:
+    """None if the account could be one of several banks'."""
     account = max((offer.item for offer in offers), key=lambda item: bool(item.routing))
     stored = mandates.ever_stated(account)
     if len({row.routing for row in stored} - {""}) > 1:
-        reason = "Several banks have an enrolled account of this number. Give the routing number."
-        result.left_out += [admission.row(offer, "no writer", reason) for offer in offers]
-        return
+        return None
     first = first_name_on(account, admission.rule)
     writers = named | {row.writer for row in stored if row.writer}
     writers |= _without_mandate(store, first, account, admission)
     sets = reference_sets_of(store, writers | {first})
     returns = Returns.of_all(admission.rule.key(first), (own.returns for own in sets.values()))
-
     sample, unread = sample_of(offers, returns, admission, _MOST_READ)
-    new, unusable = read(store, sample, returns, admission)
-    enrolled = stored_writings(
-        store, [row for writer in sorted(writers) for row in sets[writer].used.values()]
+    return _Plan(
+        offers=offers,
+        sample=sample,
+        unread=unread,
+        returns=returns,
+        routing=account.routing,
+        first_name=first,
+        enrolled=[row for writer in sorted(writers) for row in sets[writer].used.values()],
+        signatories=sorted(named | set(mandates.claim(account).signatories)),
+        holders={row.writer for row in stored} | named,
+        is_open=not named and all(row.is_found for row in stored),
     )
-    is_open = not named and all(row.is_found for row in stored)
-    signatories = sorted(named | set(mandates.claim(account).signatories))
-    sorted_out = of_account(enrolled, new, _free_names(store, first), signatories, is_open=is_open)
+
+
+def _sort_account(
+    store: Store, plan: _Plan, new: list[Writing], unusable: list[Reference], result: _Sorted
+) -> None:
+    offers, unread = plan.offers, plan.unread
+    enrolled, names = stored_writings(store, plan.enrolled), _free_names(store, plan.first_name)
+    sorted_out = of_account(enrolled, new, names, plan.signatories, is_open=plan.is_open)
 
     attributed = [_keyed(one) for one in sorted_out if not one.is_refused]
     result.attributed += attributed
     result.left_out += [*unread, *unusable, *(one for one in sorted_out if one.is_refused)]
     # Nothing says whom a row's terms are meant for, so a new signatory has the strictest of the account's.
-    terms, by_id = strictest_terms(offer.item for offer in offers), {offer.item_id: offer for offer in sample}
-    holders = {row.writer for row in stored} | named
+    terms = strictest_terms(offer.item for offer in offers)
+    by_id = {offer.item_id: offer for offer in plan.sample}
     for writer, item in sorted({(one.row.writer, one.row.item) for one in attributed}):
         theirs = by_id[item].item._replace(
-            writer=writer, routing=account.routing, **({} if writer in holders else terms)
+            writer=writer, routing=plan.routing, **({} if writer in plan.holders else terms)
         )
         result.offers.append(replace(by_id[item], key=writer_key(writer), item=theirs, is_attributed=True))
     refused = {row.item for row in unread + unusable if row.outcome not in ACCEPTED}

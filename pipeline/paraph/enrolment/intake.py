@@ -46,6 +46,20 @@ class Intake:
         return Admission(Settings.of(store.snapshot).accounts, self.settled, forged_images(store), self.now)
 
 
+@dataclass(frozen=True)
+class _Plan:
+    """What is settled of one writer's offers before any image is read."""
+
+    own: ReferenceSet
+    listed: list[Offer]
+    #: The references that are listed again as they were, and those of them that need not be read again.
+    unchanged: list[Reference]
+    known: list[Reference]
+    #: The offers to read, and the outcomes of those that are passed over.
+    sample: list[Offer]
+    unread: list[Reference]
+
+
 def take_references(session: Session, offers: list[Segment], intake: Intake) -> list[Segment]:
     """Returns scratch rows that say what became of each offer."""
     return session.commit_each("read-references", _take, tasks_of(session, offers), intake, unit="references")
@@ -77,23 +91,26 @@ def _take(store: Store, batch: Segment, intake: Intake) -> list[Segment]:
         sets[offer.item.writer or ""].note_return(admission.returned(offer, seen))
 
     outcomes: list[Reference | Writing] = []
-    for writer, own in sets.items():
-        listed = [offer for offer in offers[writer] if not offer.is_echo]
-        with replacing_unlisted(own, {offer.item_id for offer in listed}, intake):
-            rows, refused = _take_writer(writer, own, listed, admission, intake)
+    plans = {
+        writer: _plan(own, [offer for offer in offers[writer] if not offer.is_echo], admission, intake)
+        for writer, own in sets.items()
+    }
+    found = read(store, [(plan.sample, plan.own.returns) for plan in plans.values()], admission)
+    for (writer, plan), (new, unusable) in zip(plans.items(), found, strict=True):
+        with replacing_unlisted(plan.own, {offer.item_id for offer in plan.listed}, intake):
+            rows, refused = _take_writer(writer, plan, new, unusable)
         # Terms that contradict each other stop the run before any training.
         accepted = {listed_as(row) for row in rows if row.outcome in ACCEPTED}
-        stated_terms(writer, [offer.item for offer in listed if offer.item_id in accepted], admission.rule)
+        stated_terms(
+            writer, [offer.item for offer in plan.listed if offer.item_id in accepted], admission.rule
+        )
         outcomes += rows + refused
     if intake.refind:
         outcomes += refind_confirmed(store, sets)
     return write_changes(store, sets.values()) + write_offer_results(store, outcomes)
 
 
-def _take_writer(
-    writer: str, own: ReferenceSet, offers: list[Offer], admission: Admission, intake: Intake
-) -> tuple[list[Reference], list[Writing]]:
-    """The outcomes of one writer's offers, and apart from them the signatures that are not the writer's."""
+def _plan(own: ReferenceSet, offers: list[Offer], admission: Admission, intake: Intake) -> _Plan:
     fingerprints = {offer.item_id: offer.fingerprint for offer in offers if offer.item.file_version}
     unchanged = [row for row in own.used.values() if fingerprints.get(listed_as(row)) == row.fingerprint]
     known = [row for row in unchanged if not (intake.refind and row.finder_version < FINDER_VERSION)]
@@ -101,17 +118,21 @@ def _take_writer(
     wanted = {offer.item_id for offer in sample}
     known = [row for row in known if listed_as(row) in wanted]
     settled = set(map(listed_as, known))
-    new, unusable = read(
-        own.store, [one for one in sample if one.item_id not in settled], own.returns, admission
-    )
+    return _Plan(own, offers, unchanged, known, [one for one in sample if one.item_id not in settled], unread)
 
+
+def _take_writer(
+    writer: str, plan: _Plan, new: list[Writing], unusable: list[Reference]
+) -> tuple[list[Reference], list[Writing]]:
+    """The outcomes of one writer's offers, and apart from them the signatures that are not the writer's."""
+    own = plan.own
     # Today's finder refuses what an older one took. A file that cannot be read says nothing on that.
     causes = {row.item: row for row in unusable if row.outcome != Verdict.UNREADABLE}
-    for row in unchanged:
+    for row in plan.unchanged:
         if cause := causes.get(listed_as(row)):
             own.withdraw(row.item, cause.outcome, cause.detail)
     enrolled = stored_writings(own.store, list(own.used.values())) if new else []
     sorted_out = of_writer(writer, enrolled, new)
     admitted = admit(own, [one for one in sorted_out if not one.is_refused])
-    kept = [own.changes.get(row.item, (row, None))[0] for row in known]
-    return unread + unusable + kept + admitted, [one for one in sorted_out if one.is_refused]
+    kept = [own.changes.get(row.item, (row, None))[0] for row in plan.known]
+    return plan.unread + unusable + kept + admitted, [one for one in sorted_out if one.is_refused]

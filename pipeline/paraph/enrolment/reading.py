@@ -1,6 +1,6 @@
 """From the images that are listed for one writer or account to the signatures on a sample of them."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from paraph.enrolment.admission import Admission, best_first, origin_of
 from paraph.enrolment.mandates import terms_of
@@ -37,14 +37,19 @@ def sample_of(
 
 
 def read(
-    store: Store, offers: Sequence[Offer], returns: Returns, admission: Admission
-) -> tuple[list[Writing], list[Reference]]:
-    """The signatures on these offers' images, and the outcomes of those that show none to use."""
-    writings, unusable = [], []
-    for offer, seen in zip(offers, examine_items(store, offers), strict=True):
-        found = admission.examined(offer, seen, returns)
-        if isinstance(found, Reference):
-            unusable.append(found)
-        else:
-            writings += found
-    return writings, unusable
+    store: Store, samples: Sequence[tuple[Sequence[Offer], Returns]], admission: Admission
+) -> Iterator[tuple[list[Writing], list[Reference]]]:
+    """For each sample in turn, the signatures on its images, and the outcomes of those with none to use.
+
+    They are read as one stream, so that the next sample's images are fetched while one is sorted.
+    """
+    examined = examine_items(store, [offer for offers, _ in samples for offer in offers])
+    for offers, returns in samples:
+        writings, unusable = [], []
+        for offer in offers:
+            found = admission.examined(offer, next(examined), returns)
+            if isinstance(found, Reference):
+                unusable.append(found)
+            else:
+                writings += found
+        yield writings, unusable
