@@ -18,6 +18,7 @@ from paraph.store.store import Store
 from paraph.store.tables import MANDATES, SPECIMEN, VERDICTS, Mandate
 from paraph.store.versions import Settings
 from paraph.workspace.results import by_signature
+from paraph.workspace.selection import spellings_of
 
 Column = TypeVar("Column", pa.ChunkedArray, pc.Expression)
 
@@ -40,8 +41,8 @@ class Account(NamedTuple):
 
     def rows_in(self, stored: pa.Table) -> pc.Expression:
         """Which of these `stored` rows state it."""
-        numbers, routings = (stored[name].drop_null().unique().to_pylist() for name in ("account", "routing"))
-        ours = [text for text in numbers if self.rule.key(text) == self.number]
+        ours = spellings_of({self.number}, stored["account"], self.rule)
+        routings = stored["routing"].drop_null().unique().to_pylist()
         foreign = [
             text for text in routings if "*" not in text and not same_bank(routing_key(text), self.routing)
         ]

@@ -1,7 +1,7 @@
 """Choosing stored items by what is known of them."""
 
 import datetime
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,11 @@ from paraph.store.versions import Settings
 from paraph.verdicts import Verdict
 
 _ROWS_AT_ONCE = 1_000_000
+
+
+def spellings_of(keys: Container[str | None], accounts: pa.ChunkedArray, rule: AccountRule) -> list[str]:
+    """The texts in a column of `accounts` that have one of these keys."""
+    return [text for text in accounts.drop_null().unique().to_pylist() if rule.key(text) in keys]
 
 
 @dataclass(frozen=True)
@@ -49,9 +54,10 @@ class Selection:
             wanted &= pc.coalesce(pc.field("signatory"), pc.field("writer")).isin(list(self.writers))
         if self.accounts:
             keys = set(map(rule.key, self.accounts)) - {None}
-            account = pc.coalesce(rows["account"], rows["writer"]).drop_null().unique().to_pylist()
-            spellings = pa.array([text for text in account if rule.key(text) in keys], pa.string())
-            wanted &= pc.coalesce(pc.field("account"), pc.field("writer")).isin(spellings)
+            spellings = spellings_of(keys, pc.coalesce(rows["account"], rows["writer"]), rule)
+            wanted &= pc.coalesce(pc.field("account"), pc.field("writer")).isin(
+                pa.array(spellings, pa.string())
+            )
         if self.serials:
             wanted &= pc.utf8_ltrim(pc.field("serial"), "0").isin(
                 [serial.lstrip("0") for serial in self.serials]
