@@ -10,8 +10,8 @@ from .maintenance.verbs import compact as compact
 from .maintenance.verbs import remove as remove
 from .maintenance.verbs import repair as repair
 from .maintenance.writers import writers as writers
-from .review.verbs import feedback as feedback
-from .review.verbs import stamps as stamps
+from .review.feedback import feedback as feedback
+from .review.stamps import stamps as stamps
 from .scanning.one_image import identify as identify
 from .scanning.one_image import verify as verify
 from .scanning.verbs import report as report

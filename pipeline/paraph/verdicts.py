@@ -1,4 +1,4 @@
-"""What paraph says about an item."""
+"""What paraph says about an item, and the words in which analysts answer."""
 
 import datetime
 from dataclasses import dataclass, field
@@ -21,6 +21,15 @@ class Verdict(StrEnum):
     DUPLICATE = "duplicate"
     OUTSIDE_MANDATE = "outside-mandate"
     MATCH = "match"
+
+
+GENUINE, FORGED, PAY, RETURN, RESCAN, HOLD = "genuine", "forged", "pay", "return", "rescan", "hold"
+#: Every decision, with the action that follows from it.
+ACTIONS = {GENUINE: PAY, FORGED: RETURN, PAY: PAY, RETURN: RETURN, RESCAN: HOLD}
+#: The decisions that say whose hand it is. The others teach nothing.
+ON_THE_HAND = (GENUINE, FORGED)
+#: In place of a decision: a reviewer takes back their own, or only writes a note.
+RETRACTED, NOTE = "retracted", ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -48,7 +48,7 @@ def counts(workspace):
 
 def test_no_withdrawn_reference_comes_back(workspace, reviewed, client):
     before = counts(workspace)
-    lose(workspace, "references", "feedback")
+    lose(workspace, "references", "learn")
     lose(workspace, "references", "enrol")
     (advice,) = paraph.repair(workspace, client=client).to_do
     assert "Enrol all references" in advice

@@ -8,7 +8,7 @@ from typing import Literal
 
 from paraph.archive.items import Item
 from paraph.types import Box
-from paraph.verdicts import Band
+from paraph.verdicts import Band, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,3 +120,8 @@ class Judgement:
     signatories: int = 0
     copy_of: str | None = None
     resend_of: str | None = None
+
+    @property
+    def leaves_signer_open(self) -> bool:
+        """On a joint account, the least unlike signatory need not be the one who signed."""
+        return self.verdict == Verdict.MISMATCH and self.signatories > 1

@@ -48,16 +48,6 @@ def accounts(as_json: bool, **given: Any) -> None:
 
 @click.command()
 @options.workspace
-@click.argument("decisions", metavar="FILE.csv")
-@options.text_file
-@options.cluster
-def feedback(as_json: bool, **given: Any) -> None:
-    """Take analysts' decisions back, and learn from the genuine items."""
-    show(paraph.feedback(**given), as_json)
-
-
-@click.command()
-@options.workspace
 @options.method
 @options.budget
 @options.cluster

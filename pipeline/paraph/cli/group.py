@@ -2,7 +2,7 @@
 
 import click
 
-from paraph.cli import enrolment, evaluation, maintenance, one_image, scanning
+from paraph.cli import enrolment, evaluation, maintenance, one_image, review, scanning
 
 
 class _InGivenOrder(click.Group):
@@ -22,7 +22,7 @@ class _InGivenOrder(click.Group):
         scanning.report,
         one_image.verify,
         one_image.identify,
-        enrolment.feedback,
+        review.feedback,
         evaluation.evaluate,
         scanning.run,
         maintenance.status,

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from paraph.maintenance.verbs import Compaction, Removal, Repair
     from paraph.maintenance.writers import Writers
     from paraph.reports.summary import Summary
-    from paraph.review.feedback import Feedback
-    from paraph.review.verbs import Stamps
+    from paraph.review.recording import Feedback
+    from paraph.review.stamps import Stamps
     from paraph.scanning.one_image import Identification
     from paraph.store.versions import ModelVersion
     from paraph.verdicts import Result
@@ -119,7 +119,14 @@ def _feedback(feedback: Feedback) -> Iterator[str]:
     yield f"Decisions: {feedback.recorded:,} recorded, {feedback.repeated:,} already known"
     yield f"References: {feedback.references_added:,} added, {feedback.references_withdrawn:,} withdrawn"
     yield f"Model version: {feedback.model_version}"
+    if feedback.unlearnt:
+        yield "The decisions hold now. A running enrolment, or else the next scan, will learn from them."
     yield from feedback.problems
+    if feedback.disagreements:
+        yield "Reviewers disagree on these items. The last decision of each holds:"
+    for one in feedback.disagreements:
+        said = (f"{o.decision}{f' as {o.writer}' * bool(o.writer)} by {o.reviewer}" for o in one.opinions)
+        yield f"  {one.item}: {', then '.join(said)}"
 
 
 def _status(status: Status) -> Iterator[str]:

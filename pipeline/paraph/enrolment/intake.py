@@ -25,7 +25,7 @@ from paraph.store.store import Store
 from paraph.store.tables import CONFIRMED, SPECIMEN, Reference
 from paraph.store.versions import Settings
 from paraph.verdicts import Verdict
-from paraph.workspace.decisions import forged_images
+from paraph.workspace.decisions import ForgedImages
 
 _MOST_KEYS_A_TASK = 32
 _USUAL_REFERENCES = 8
@@ -43,7 +43,7 @@ class Intake:
     refind: bool = False
 
     def admission(self, store: Store) -> Admission:
-        return Admission(Settings.of(store.snapshot).accounts, self.settled, forged_images(store), self.now)
+        return Admission(Settings.of(store.snapshot).accounts, self.settled, ForgedImages(store), self.now)
 
 
 @dataclass(frozen=True)

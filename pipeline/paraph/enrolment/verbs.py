@@ -16,6 +16,7 @@ from paraph.enrolment.accounts import Accounts, change_accounts
 from paraph.enrolment.grants import grant_mandates
 from paraph.enrolment.histories import take_histories
 from paraph.enrolment.intake import Intake, take_references
+from paraph.enrolment.learning import learn
 from paraph.enrolment.offers import UNNAMED, write_offers
 from paraph.enrolment.report import write_enrolment
 from paraph.enrolment.train import update_models
@@ -128,6 +129,7 @@ def enrol(
             versions=package_versions(),
             seconds=work.seconds,
         )
+        learn(work.run, {"client": work.client})  # from the decisions that were recorded meanwhile
         work.run.finish_report(as_json(enrolment).encode(), reported, None)
     for warning in enrolment.warnings:
         logger.warning("%s", warning)

@@ -7,10 +7,10 @@ from typing import Any
 
 import pyarrow.compute as pc
 
+from paraph.enrolment.confirming import apply_decisions
 from paraph.enrolment.mandates import under_both_keys
 from paraph.enrolment.references import MARKED_FORGED, reference_sets_of, write_changes
 from paraph.enrolment.train import offered
-from paraph.review.feedback import apply_decisions
 from paraph.review.feedback_file import in_utc
 from paraph.runtime.session import Session
 from paraph.store.columns import to_rows
@@ -18,9 +18,10 @@ from paraph.store.keys import item_key, spans, writer_key
 from paraph.store.rows import Table, latest
 from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
-from paraph.store.tables import DECISIONS, MANDATES, MODELS, REFERENCES, Decision, Reference
+from paraph.store.tables import DECISIONS, FORGERIES, MANDATES, MODELS, REFERENCES, Decision, Reference
 from paraph.store.versions import version_in_use
-from paraph.workspace.decisions import DECISIONS_LOST, FORGED, forged_images
+from paraph.verdicts import FORGED
+from paraph.workspace.decisions import DECISIONS_LOST, FORGERIES_INDEXED, forged_images
 
 _LOST = "lost", "A damaged file may have withdrawn it. Enrol it, or give its feedback, again."
 _ROWS_A_TASK = 20_000
@@ -31,6 +32,8 @@ def drop_safely(session: Session, lost: Sequence[Segment]) -> None:
     tables = {segment.table for segment in lost}
     if DECISIONS.name in tables:
         session.run.commit(facts={DECISIONS_LOST: session.store.snapshot.number})
+    if tables & {DECISIONS.name, FORGERIES.name}:  # the next feedback makes the index again
+        session.run.commit(facts={FORGERIES_INDEXED: None})
     by_reference, by_mandate = (
         spans(rows_in(session.store.segments(table)), _ROWS_A_TASK) for table in (REFERENCES, MANDATES)
     )
@@ -76,7 +79,8 @@ def _restore_forged(store: Store, span: range, lost: Sequence[Segment]) -> list[
     """Each image that was marked forged has left a row among its writer's references."""
     store = _without(store, lost)
     marked = latest(REFERENCES, store.read(REFERENCES, span)).filter(pc.field("outcome") == MARKED_FORGED[0])
-    known, now = forged_images(store), in_utc(datetime.datetime.now(datetime.UTC))
+    known = forged_images(store, marked["image"].to_pylist())
+    now = in_utc(datetime.datetime.now(datetime.UTC))
     decisions = [
         Decision(
             key=item_key(row.item),

@@ -37,6 +37,7 @@ _AFTER_LOSING = {
     ),
     tables.REPORTED.name: "The record of what was reported is incomplete. Scans may report items again.",
     tables.DECISIONS.name: "Decisions were lost. Give all the feedback files again.",
+    tables.UNLEARNT.name: "Some decisions may not have been learnt from. Give the last feedback files again.",
 }
 
 

@@ -1,158 +1,54 @@
-"""The second half of feedback: confirmed items become references, and forged ones cease to be."""
+"""The verb by which analysts give their decisions."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+import datetime
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from os import PathLike
+from typing import Unpack
 
-from paraph.archive.items import Item
 from paraph.archive.manifests.spelling import Spelling
-from paraph.enrolment.mandates import changed_mandates
-from paraph.enrolment.references import (
-    MARKED_FORGED,
-    MOST,
-    ReferenceSet,
-    reference_sets_of,
-    write_changes,
-)
-from paraph.places import Place
-from paraph.review.decisions import decide
-from paraph.review.feedback_file import read_decisions
-from paraph.store.keys import writer_key
-from paraph.store.segments import Segment
+from paraph.arguments import converting
+from paraph.enrolment.learning import Learnt, learn_unless_busy
+from paraph.errors import ParaphError
+from paraph.options import ClusterOptions
+from paraph.places import Location, Place
+from paraph.review.feedback_file import in_utc, read_decisions
+from paraph.review.recording import Feedback, record
+from paraph.store.runs import new_run, running
 from paraph.store.store import Store
-from paraph.store.tables import (
-    CONFIRMED,
-    DECISIONS,
-    MANDATES,
-    REFERENCES,
-    USED,
-    VERDICTS,
-    Decision,
-    Reference,
-    SignatureRow,
-    VerdictRow,
-)
-from paraph.store.versions import Settings
-from paraph.verdicts import Verdict
-from paraph.workspace.decisions import FORGED, GENUINE, forged_images, may_be_overruled
-from paraph.workspace.signatures import ink_columns, listed_columns, signature_at, signatures_of
-
-_SUPERSEDED = "superseded", "A later decision, or more recent confirmed items, took its place."
+from paraph.store.tables import UNLEARNT
+from paraph.store.versions import Settings, version_in_use
 
 
-@dataclass(frozen=True)
-class Feedback:
-    #: Decisions that were new, and those that an earlier file had already brought.
-    recorded: int
-    repeated: int
-    references_added: int
-    references_withdrawn: int
-    #: Rows that were not recorded, and confirmed items that cannot be references, each with the cause.
-    problems: list[str]
-    model_version: int | None = None
+@converting
+def feedback(
+    workspace: Location,
+    decisions: Location | Sequence[Location],
+    *,
+    record_only: bool = False,
+    date_order: str | None = None,
+    encoding: str = "utf-8-sig",
+    **cluster: Unpack[ClusterOptions],
+) -> Feedback:
+    """Record the decisions in one file or several, then retrain the writers whose references they change.
 
-
-def take_feedback(store: Store, place: Place, spelling: Spelling, now: str) -> tuple[Feedback, list[Segment]]:
-    """Returns segments to commit together, so that no decision is kept without its effect."""
-    lines, problems = read_decisions(place, spelling)
-    decided = decide(store, lines, now)
-    written = store.write(DECISIONS, decided.new)
-    store = store.including(written)
-
-    sets = reference_sets_of(
-        store, decided.writers | _holders(store, decided.images & forged_images(store).keys())
-    )
-    apply_decisions(store, sets)
-
-    outcomes = Counter(row.outcome for own in sets.values() for row, _ in own.changes.values() if row.content)
-    withdrawn = outcomes[MARKED_FORGED[0]] + outcomes[_SUPERSEDED[0]]
-    result = Feedback(
-        len(decided.new), decided.repeated, outcomes[USED], withdrawn, problems + decided.problems
-    )
-    return result, written + write_changes(store, sets.values()) + _first_mandates(store, decided.newcomers)
-
-
-def _first_mandates(store: Store, newcomers: Mapping[str, list[Item]]) -> list[Segment]:
-    rule, rows = Settings.of(store.snapshot).accounts, []
-    for writer, items in newcomers.items():
-        stored, is_found = (
-            store.current(MANDATES, {writer_key(writer)}),
-            not any(item.writer for item in items),
-        )
-        # A scanned item states no terms, whatever columns its manifest has.
-        accounts = [
-            Item(item.item, item.source, account=item.account, routing=item.routing) for item in items
-        ]
-        rows += changed_mandates(writer, accounts, [], stored, rule, replacing=False, is_found=is_found)
-    return store.write(MANDATES, [replace(row, revision=store.snapshot.number) for row in rows])
-
-
-def apply_decisions(store: Store, sets: Mapping[str, ReferenceSet]) -> None:
-    """Bring these writers' references into line with all the stored decisions."""
-    forged, by_writer = forged_images(store), defaultdict(list)
-    for decision in store.current(DECISIONS):
-        by_writer[decision.writer].append(decision)
-    for writer, own in sets.items():
-        for reference in list(own.used.values()):
-            if reference.image in forged:
-                own.withdraw(reference.item, *MARKED_FORGED)
-        decisions = by_writer[writer]
-        _confirm(
-            store, own, writer, [d for d in decisions if d.decision == GENUINE and d.image not in forged]
-        )
-        for decision in decisions:
-            if decision.decision == FORGED and decision.image:
-                own.note_forged(_row(writer, decision.item, *MARKED_FORGED, image=decision.image))
-
-
-def _holders(store: Store, images: Collection[str]) -> set[str]:
-    """The writers who have any of these images as a reference."""
-    if not images:
-        return set()
-    rows = store.read(REFERENCES, columns=["writer", "image"]).to_pydict()
-    return {writer for writer, image in zip(rows["writer"], rows["image"], strict=True) if image in images}
-
-
-def _confirm(store: Store, own: ReferenceSet, writer: str, decisions: list[Decision]) -> None:
-    """Make the writer's most recent confirmed items their confirmed references."""
-    images = {decision.item: decision.image for decision in decisions}
-    held = {item: row for item, row in own.used.items() if row.origin == CONFIRMED}
-    wanted = {one.key for one in decisions if one.item not in own.used and not may_be_overruled(store, one)}
-    rows, rule = store.current(VERDICTS, wanted), Settings.of(store.snapshot).accounts
-    offers: dict[str, tuple[Reference, SignatureRow]] = {}
-    for row, signatures in zip(rows, signatures_of(store, rows), strict=True):
-        one = _signed_by(writer, row, signatures)
-        # An item whose image has changed since the decision is not what the analyst saw.
-        if one and not one.problem and one.image == images[one.item]:
-            columns = listed_columns(row.item, rule) | ink_columns(one)
-            reference = _row(writer, one.item, USED, image=one.image, day=one.day, **columns)
-            if not (reference.returned or reference in own.returns):
-                offers[one.item] = reference, one
-
-    chosen: set[str] = set()
-    standing = [*(row for row, _ in offers.values()), *(row for item, row in held.items() if item in images)]
-    for reference in sorted(standing, key=lambda row: (row.day, row.item), reverse=True):
-        if len(chosen) == MOST[CONFIRMED]:
-            break
-        if reference.item in offers:
-            own.add(reference, store.inks([offers[reference.item][1]])[0])
-        if reference.item in own.used:
-            chosen.add(reference.item)
-    for item in held.keys() - chosen:
-        own.withdraw(item, *_SUPERSEDED)
-
-
-def _signed_by(writer: str, row: VerdictRow, signatures: list[SignatureRow]) -> SignatureRow | None:
-    """The deciding signature, unless that passed as another signatory's and a second is theirs."""
-    judgement = row.judgement
-    others = judgement.others if judgement.verdict != Verdict.MISMATCH else ()
-    theirs = (one for one in (judgement.deciding, *others) if one.signatory == writer)
-    return signature_at(next(theirs, judgement.deciding).found, signatures)
-
-
-def _row(writer: str, item: str, outcome: str, detail: str = "", **columns: Any) -> Reference:
-    key = writer_key(writer)
-    return Reference(
-        key=key, item=item, writer=writer, origin=CONFIRMED, outcome=outcome, detail=detail, **columns
+    With `record_only`, or while an enrolment runs, the second half is left to that or to the next scan.
+    """
+    place = Place.of(workspace)
+    files = list(map(Place.of, [decisions] if isinstance(decisions, str | PathLike | Place) else decisions))
+    if not files:
+        raise ParaphError("Name at least one file of decisions.")
+    Settings.of(Store.open(place).snapshot)
+    lines, problems = read_decisions(files, Spelling(date_order, None, encoding))
+    with running(place, new_run("feedback", "shared")) as run:
+        recorded = record(run, lines, in_utc(datetime.datetime.now(datetime.UTC)))
+    learnt = Learnt() if record_only else learn_unless_busy(place, cluster)
+    store = Store.open(place)
+    in_use = version_in_use(store.snapshot)
+    return replace(
+        recorded,
+        problems=problems + recorded.problems,
+        unlearnt=bool(store.segments(UNLEARNT)),
+        model_version=in_use.number if in_use else None,
+        **asdict(learnt),
     )

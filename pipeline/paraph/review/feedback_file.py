@@ -2,20 +2,23 @@
 
 import datetime
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from paraph.archive.manifests.spelling import Spelling, read_date
 from paraph.archive.manifests.spreadsheets import SheetRow, Spreadsheet
 from paraph.places import Place
-from paraph.workspace.decisions import FORGED, GENUINE
+from paraph.verdicts import ACTIONS, NOTE, RETRACTED
 
 MOST_DECISIONS = 200_000
 
 
 @dataclass(frozen=True)
 class DecisionLine:
-    number: int
+    file: str
+    #: The line as messages name it.
+    where: str
     item: str
     decision: str
     reviewer: str
@@ -25,18 +28,20 @@ class DecisionLine:
     writer: str
 
 
-def read_decisions(place: Place, spelling: Spelling) -> tuple[list[DecisionLine], list[str]]:
+def read_decisions(files: Sequence[Place], spelling: Spelling) -> tuple[list[DecisionLine], list[str]]:
     """The good rows, and what is wrong with each of the others."""
     lines, problems = [], []
-    for row in Spreadsheet(place, ["item", "decision"], spelling.encoding).up_to(MOST_DECISIONS):
-        try:
-            lines.append(_decision_line(row, spelling))
-        except ValueError as error:
-            problems.append(f"Line {row.line}: {error}.")
+    for file in files:
+        for row in Spreadsheet(file, ["item", "decision"], spelling.encoding).up_to(MOST_DECISIONS):
+            where = f"{file}, line {row.line}" if len(files) > 1 else f"Line {row.line}"
+            try:
+                lines.append(_decision_line(row, spelling, file.url, where))
+            except ValueError as error:
+                problems.append(f"{where}: {error}.")
     return lines, problems
 
 
-def _decision_line(row: SheetRow, spelling: Spelling) -> DecisionLine:
+def _decision_line(row: SheetRow, spelling: Spelling, file: str, where: str) -> DecisionLine:
     def text(column: str) -> str:
         return row.cells.get(column, "").removeprefix("'")  # which kept a spreadsheet from running it
 
@@ -44,11 +49,13 @@ def _decision_line(row: SheetRow, spelling: Spelling) -> DecisionLine:
         raise ValueError(f"the row {row.problem}")
     if not text("item"):
         raise ValueError("the item is missing")
-    if (decision := text("decision").casefold()) not in (GENUINE, FORGED):
-        raise ValueError(f"the decision {text('decision')!r} is neither genuine nor forged")
+    if (decision := text("decision").casefold()) == NOTE and not text("note"):
+        raise ValueError("the row has no decision and no note")
+    if decision not in (*ACTIONS, RETRACTED, NOTE):
+        raise ValueError(f"the decision {text('decision')!r} is none of {', '.join(ACTIONS)} and {RETRACTED}")
     time = text("time") and in_utc(_moment(text("time"), spelling))
     return DecisionLine(
-        row.line, text("item"), decision, text("reviewer"), time, text("note"), text("writer")
+        file, where, text("item"), decision, text("reviewer"), time, text("note"), text("writer")
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from paraph.archive.accounts import AccountRule
@@ -38,10 +39,9 @@ def compare_with_earlier(
     documents = Documents(store, set().union(*(enquiry.claims for enquiry in enquiries)))
     writers = {str(signature.signatory) for case in cases for signature in suspects(case)}
     search = CopySearch(store, documents, {writer: mandates.claims_of(writer) for writer in writers})
-    forged = forged_images(store)
-    for one, case, enquiry, related in zip(
-        items, cases, enquiries, documents.related(enquiries), strict=True
-    ):
+    relatives = documents.related(enquiries)
+    forged = forged_images(store, (row.image for row in chain((one.page for one in enquiries), *relatives)))
+    for one, case, enquiry, related in zip(items, cases, enquiries, relatives, strict=True):
         previous = one.job.previous if one.is_unchanged else Previous(horizon=store.snapshot.number)
         horizon, page = previous.horizon or 0, enquiry.page
         found = precedents([page, *one.signatures[1:]], related, horizon, forged)

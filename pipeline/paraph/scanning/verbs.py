@@ -10,6 +10,7 @@ from paraph.archive.listing import find_sources
 from paraph.archive.manifests.spelling import Spelling
 from paraph.arguments import converting
 from paraph.checks.budget import Budget, by_amount
+from paraph.enrolment.learning import learn_unless_busy
 from paraph.enrolment.train import update_models
 from paraph.errors import ParaphError
 from paraph.methods.registry import make_method
@@ -110,6 +111,7 @@ def rescore(
     record = reporting(place, new_run("rescore", "shared"), report)
 
     with connect(cluster) as client:
+        learn_unless_busy(place, {"client": client})
         if other:
             with session_on(client, place, new_run("train", "models")) as work:
                 trained = update_models(work, other, current=False).version
@@ -160,6 +162,7 @@ def _update_outdated_models(client: Client, workspace: Place) -> None:
 @contextmanager
 def _scoring(workspace: Place, record: RunRecord, cluster: ClusterOptions) -> Iterator[Session]:
     with connect(cluster) as client:
+        learn_unless_busy(workspace, {"client": client})
         _update_outdated_models(client, workspace)
         with session_on(client, workspace, record) as work:
             yield work

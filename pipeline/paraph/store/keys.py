@@ -32,6 +32,10 @@ def account_key(account: str) -> int:
     return number("account", account)
 
 
+def image_key(image: str) -> int:
+    return number("image", image)
+
+
 def spans(rows: int, rows_in_each: int) -> list[range]:
     """Equal spans, a power of two of them, that share `rows` out at about `rows_in_each` or fewer."""
     width = len(ALL_KEYS) >> math.ceil(math.log2(max(1, rows / rows_in_each)))

@@ -245,6 +245,18 @@ class Decision(Row):
     note: str = ""
     writer: str | None = None
     image: str = ""
+    #: When the workspace took it in, and from which file.
+    recorded: str = ""
+    file: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forgery(Row):
+    """An image that was once marked forged. Its item's decisions say if that holds. Keyed by image."""
+
+    image: str
+    item: str
+    item_key: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -263,6 +275,9 @@ BASES = Table("bases", BasisPart, 1, ("part",))
 MANDATES = Table("mandates", Mandate, 8192, ("account", "routing", "writer", "implied"))
 REPORTED = Table("reported", Reported, 200_000, ("run", "verdict_id"))
 DECISIONS = Table("decisions", Decision, 50_000, ("item",), ("time", "revision", "position"))
+FORGERIES = Table("forgeries", Forgery, 4096, ("image", "item"))
+#: The keys of items whose decisions have yet to reach the references and models.
+UNLEARNT = Table("unlearnt", Row, 200_000, ())
 SECOND_PAGES = Table("second_pages", SecondPage, 200_000, ("fingerprint",))
 #: The keys of items that could not be read for a reason that may pass. Tagged with the day of the failure.
 UNREAD = Table("unread", Row, 200_000, ())
@@ -270,4 +285,4 @@ UNREAD = Table("unread", Row, 200_000, ())
 TABLES: dict[str, Table[Any]] = {
     table.name: table
     for table in (VERDICTS, SIGNATURES, REFERENCES, FEATURES, MODELS, BASES, MANDATES, REPORTED, DECISIONS)
-} | {table.name: table for table in (SECOND_PAGES, UNREAD)}
+} | {table.name: table for table in (FORGERIES, UNLEARNT, SECOND_PAGES, UNREAD)}
