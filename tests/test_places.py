@@ -77,6 +77,11 @@ def test_an_archive_is_listed_and_read(folder):
     assert list(fetch(listed(folder / "1.zip"), folder / "scratch")) == [b"II*\0a", b"II*\0front"]
 
 
+def test_a_page_is_stored_so_that_browsers_show_it(folder):
+    (page := folder / "index.html").write(b"no markup to guess from")
+    assert "text/html; charset=utf-8" in str(page.fs.info(page.path))
+
+
 def test_a_failed_write_leaves_nothing(folder):
     with pytest.raises(KeyError), (folder / "results.csv").writer() as file:
         file.write(b"half")

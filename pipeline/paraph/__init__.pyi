@@ -11,6 +11,8 @@ from .maintenance.verbs import remove as remove
 from .maintenance.verbs import repair as repair
 from .maintenance.writers import writers as writers
 from .review.feedback import feedback as feedback
+from .review.history import history as history
+from .review.outcomes.verbs import outcomes as outcomes
 from .review.stamps import stamps as stamps
 from .scanning.one_image import identify as identify
 from .scanning.one_image import verify as verify

@@ -20,6 +20,17 @@ def file_system(root: str) -> Any:
     return _azure(kind, options) if "abfs" in kind.protocol else kind(**options)
 
 
+def as_web_page(files: Any) -> dict[str, Any]:
+    """The options of a write after which a browser shows the object. Untyped, it would be downloaded."""
+    kind = "text/html; charset=utf-8"
+    by_protocol: dict[str, dict[str, Any]] = {
+        "s3": {"ContentType": kind},
+        "gs": {"content_type": kind},
+        "abfs": {"content_settings": {"content_type": kind}},
+    }
+    return next((options for protocol, options in by_protocol.items() if protocol in files.protocol), {})
+
+
 def _azure(kind: type, options: dict[str, Any]) -> Any:
     files = _with_plain_names(kind)(**options)
     # A connection string in the environment outranks the account that is asked for.

@@ -12,7 +12,7 @@ from tempfile import NamedTemporaryFile
 from typing import IO, Any
 
 from paraph.errors import ParaphError
-from paraph.file_systems import file_system
+from paraph.file_systems import as_web_page, file_system
 from paraph.prefetch import Answer, Request, prefetched
 from paraph.retries import http_status, retried
 
@@ -111,7 +111,7 @@ class Place:
             with self.writer() as file:
                 file.write(data)
         else:
-            self.fs.pipe_file(self.path, data)
+            self.fs.pipe_file(self.path, data, **as_web_page(self.fs) if self.name.endswith(".html") else {})
 
     @retried
     def create(self, data: bytes) -> bool:

@@ -75,6 +75,13 @@ class Result:
     weights_version: int = 0
     #: The earlier item with the same image and fields.
     resend_of: str | None = None
+    #: The file among the report's pages that shows the item.
+    review_page: str | None = None
+    #: The decision that holds, if any.
+    decision: str | None = None
+    reviewer: str | None = None
+    decision_time: str | None = None
+    decision_note: str | None = None
     #: The manifest's other columns. A report gives each a column of its own.
     extra: dict[str, str] = field(default_factory=dict)
 
@@ -105,3 +112,38 @@ class SignatureResult:
     #: This is the signature that the item's own row shows.
     deciding: bool
     finder_version: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Outcome:
+    """One row of `outcomes.csv`: what is to happen to an item, and why. The fields are its columns."""
+
+    item: str
+    verdict: str
+    decision: str | None = None
+    reviewer: str | None = None
+    action: str
+    #: What the action follows from: `decision`, `verdict`, `deadline` or `other item`.
+    action_by: str
+
+    account: str | None = None
+    routing: str | None = None
+    serial: str | None = None
+    sequence: str | None = None
+    amount: Decimal | None = None
+    date: datetime.date | None = None
+    #: The archive lists it as a cheque that the bank has already returned.
+    returned: bool = False
+    resend_of: str | None = None
+
+    decision_time: str | None = None
+    decision_note: str | None = None
+    #: The verdict that stood when the item was first decided on.
+    reviewed_verdict: str | None = None
+    writer: str | None = None
+    score: float | None = None
+    threshold: float | None = None
+    model_version: int = 0
+    run: str = ""
+    source: str = ""
+    extra: dict[str, str] = field(default_factory=dict)

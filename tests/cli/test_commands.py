@@ -77,6 +77,8 @@ def test_every_verb_tells_its_result(scanned, references, client, tmp_path):
     assert "match to mismatch" in told(client, "rescore", scanned, "--budget", 50, "--tables-only")
     assert "Items: 10" in told(client, "report", scanned, "--writer", "writer-01", "--since", "2020-01-01")
     assert "Line 2" in told(client, "feedback", scanned, tmp_path / "decisions.csv")
+    deadline = "--unreviewed", "pay", "--unreviewed", "500=return"
+    assert re.search(r"Not reviewed: return \d+", told(client, "outcomes", scanned, *deadline))
     assert "dry run" in told(client, "remove", scanned, "--writer", "writer-01")
     assert "Approved: writer-01" in told(client, "stamps", scanned, "--approve", "writer-01")
     assert "Merged" in told(client, "compact", scanned)

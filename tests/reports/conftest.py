@@ -3,14 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
+from browsers import QUIET
 
 
 @pytest.fixture(scope="module")

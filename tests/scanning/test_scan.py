@@ -189,11 +189,13 @@ def test_budget_bands_ranks_and_capacity(workspace, tmp_path, client):
     listed = manifest(tmp_path / "items.csv", rows)
     summary = paraph.scan(workspace, listed, budget={0: 1, 5000: 10}, capacity=4, client=client)
     found = results(summary)
-    assert [item for item in found if item != "no amount"] == ["9000", "500", "10", "lost"]
+    assert [item for item in found if item != "no amount"] == ["9000", "lost", "500", "10"]
     assert [row["rank"] for row in found.values()] == ["1", "2", "3", "4", "5"]
     assert [found[item]["budget"] for item in ("10", "9000", "no amount")] == ["1.0", "10.0", "10.0"]
     assert float(found["9000"]["threshold"]) > float(found["10"]["threshold"])
-    assert (summary.beyond_capacity.items, summary.beyond_capacity.amount) == (1, 99999)
+    assert (summary.beyond_capacity.items, summary.beyond_capacity.amount) == (1, 10)
+    assert [row["review_page"] for row in found.values()] == ["index.html"] * 4 + ["page-2.html"]
+    assert """data-item='"10"'""" in Path(summary.report, "page-2.html").read_text()
 
 
 def test_report_shows_any_selection_with_matches(workspace, tmp_path, client):

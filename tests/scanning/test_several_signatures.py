@@ -144,14 +144,14 @@ def test_the_best_fit_decides_and_all_are_listed_and_stored(workspace, page, sca
     assert listed(again) == signatures and results(again)["doubted"]["detail"] == found["doubted"]["detail"]
 
 
-def test_the_page_shows_the_deciding_signature(workspace, page, scan, cluster):
+def test_the_page_shows_every_signature_and_the_deciding_one_first(workspace, page, scan, cluster):
     scan(page("second", (9, 0), (3, 20)) | {"writer": "writer-03"})
     store = opened(workspace)
     html = Path(paraph.report(workspace, client=cluster).report, "index.html").read_text()
-    assert [data_url(Drawing(ink).picture) in html for ink in store.inks(store.current(SIGNATURES))] == [
-        False,
-        True,
-    ]
+    stranger, own = (
+        html.index(data_url(Drawing(ink).picture)) for ink in store.inks(store.current(SIGNATURES))
+    )
+    assert own < stranger and "Signature 2" in html
 
 
 def test_a_second_signature_opens_no_way_past_a_mandate(page, scan):

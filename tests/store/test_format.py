@@ -30,7 +30,7 @@ from paraph.store.log import Change, Log
 from paraph.store.runs import new_run, running
 from paraph.store.scratch import LISTED
 from paraph.store.sweep import sweep
-from paraph.store.tables import BASES, REFERENCES, SIGNATURES, TABLES, VERDICTS
+from paraph.store.tables import BASES, DECISIONS, REFERENCES, SIGNATURES, TABLES, VERDICTS
 from paraph.store.versions import version
 from paraph.workspace.items import item_rows
 
@@ -109,6 +109,21 @@ def test_stored_items_score_as_they_did(workspace, client):
         assert float(rescored[item]["score"] or 0) == pytest.approx(float(row["score"] or 0), abs=0.01)
     signatures = {row["item"]: (row["x0"], row["score"]) for row in table(report, "signatures.csv")}
     assert signatures == {item: (row["x0"], row["score"]) for item, row in stored.items() if row["x0"]}
+
+
+def test_stored_decisions_come_out_again(workspace, client, tmp_path):
+    store = opened(workspace)
+    decisions = {row.item: row for row in store.current(DECISIONS)}
+    found = results(paraph.outcomes(workspace, client=client), "outcomes.csv")
+    decided = {item: row["decision"] for item, row in found.items() if row["decision"]}
+    assert decided == {item: row.decision for item, row in decisions.items()} and len(found) == ITEMS
+    verdict, *_, decision = paraph.history(workspace, item=min(decisions)).events[:3]
+    assert decision.kind == "decision" and all(verdict.references.values())
+
+    item = next(item for item, row in found.items() if row["score"] and not row["decision"])
+    paraph.feedback(workspace, manifest(tmp_path / "marks.csv", [{"item": item, "decision": "rescan"}]))
+    assert paraph.history(workspace, item=item).outcome.decision == "rescan"
+    assert all(row.image for row in opened(workspace).current(DECISIONS))
 
 
 def test_the_next_scan_does_only_what_is_new(workspace, client, tmp_path):

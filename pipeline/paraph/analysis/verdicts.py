@@ -10,7 +10,8 @@ from paraph.places import Location, Place
 from paraph.reports.tables import extra_names, with_extra_columns
 from paraph.store.store import Store
 from paraph.store.sweep import without_lease
-from paraph.workspace.results import as_results
+from paraph.workspace.decisions import latest_decisions
+from paraph.workspace.results import as_results, with_decisions
 from paraph.workspace.selection import Selection
 
 
@@ -33,5 +34,6 @@ def read_verdicts(
 
 @without_lease
 def _results(store: Store, selection: Selection) -> pa.Table:
-    results = pa.concat_tables(map(as_results, selection.in_parts(store))).drop_columns("rank")
+    parts = (with_decisions(rows, latest_decisions(store, rows)) for rows in selection.in_parts(store))
+    results = pa.concat_tables(map(as_results, parts)).drop_columns(["rank", "review_page"])
     return with_extra_columns(results, sorted(extra_names(results))).sort_by("item")

@@ -1,9 +1,10 @@
 """The review budget: what share of genuine items may be referred, by amount."""
 
 from collections.abc import Mapping
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from typing import Any
 
+from paraph.checks.amounts import band_start
 from paraph.errors import ParaphError
 from paraph.methods.calibration import threshold
 from paraph.types import Arrays
@@ -22,18 +23,11 @@ def by_amount(budget: Budget | None, standing: Mapping[str, float] | None = None
     given = budget if isinstance(budget, Mapping) else {0: budget}
     percentages = {Decimal(0): standing["0"]}
     for amount, percentage in given.items():
-        try:
-            if not Decimal(0) <= Decimal(str(amount)) < Decimal("Infinity"):
-                raise InvalidOperation
-        except InvalidOperation:
-            raise ParaphError(
-                f"A budget's band starts at an amount, such as 5000, not at {amount!r}."
-            ) from None
         if not 0 < percentage <= MOST_BUDGET:
             raise ParaphError(
                 f"A budget is a percentage above 0 and at most {MOST_BUDGET:g}, not {percentage:g}."
             )
-        percentages[Decimal(str(amount))] = float(percentage)
+        percentages[band_start(amount)] = float(percentage)
     return {f"{amount:f}": percentages[amount] for amount in sorted(percentages)}
 
 

@@ -23,6 +23,8 @@ class _InGivenOrder(click.Group):
         one_image.verify,
         one_image.identify,
         review.feedback,
+        review.outcomes,
+        review.history,
         evaluation.evaluate,
         scanning.run,
         maintenance.status,

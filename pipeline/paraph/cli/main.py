@@ -12,7 +12,7 @@ from paraph.errors import ParaphError
 
 _INTERRUPTED = 130
 #: Without a cluster, these commands spend most of their time on imports.
-_QUICK = (["verify"], ["identify"], ["status"])
+_QUICK = (["verify"], ["identify"], ["status"], ["history"])
 
 logger = logging.getLogger("paraph")
 

@@ -35,12 +35,16 @@ def _four(kind: Callable[[str], Any]) -> Callable[[str], tuple[Any, ...]]:
     return corners
 
 
+def by_amount(given: tuple[str, ...]) -> dict[str, str]:
+    """From texts of the form `[AMOUNT=]VALUE`."""
+    return {amount or "0": value for amount, _, value in (text.rpartition("=") for text in given)}
+
+
 def _budget(
     context: click.Context, option: click.Parameter, given: tuple[str, ...]
 ) -> dict[str, float] | None:
-    pairs = [text.rpartition("=") for text in given]
     try:
-        return {amount or "0": float(percentage.removesuffix("%")) for amount, _, percentage in pairs} or None
+        return {amount: float(text.removesuffix("%")) for amount, text in by_amount(given).items()} or None
     except ValueError:
         raise click.BadParameter(
             "write a percentage such as 3, or an amount and one such as 5000=10"
@@ -94,6 +98,9 @@ report = together(
     click.option(
         "--capacity", type=click.IntRange(1), metavar="N", help="How many items the team can review."
     ),
+    click.option(
+        "--shares", type=click.IntRange(1), metavar="N", help="Deal the queue out to so many reviewers."
+    ),
     click.option("--tables-only", is_flag=True, help="Write no page."),
 )
 budget = click.option(
@@ -120,6 +127,9 @@ dates = together(
 )
 writers = click.option(
     "--writer", "writers", multiple=True, metavar="ID", help="Only this writer's items. Repeatable."
+)
+runs = click.option(
+    "--run", "runs", multiple=True, metavar="NAME", help="Only the items of this run or report. Repeatable."
 )
 refind = click.option("--refind", is_flag=True, help="Read again the images that an older finder saw.")
 search = together(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from paraph.cli.output_evaluation import evaluation_lines
+from paraph.cli.output_review import evidence_lines, feedback_lines, history_lines
 
 if TYPE_CHECKING:
     from paraph.enrolment.accounts import Accounts
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from paraph.maintenance.verbs import Compaction, Removal, Repair
     from paraph.maintenance.writers import Writers
     from paraph.reports.summary import Summary
-    from paraph.review.recording import Feedback
     from paraph.review.stamps import Stamps
     from paraph.scanning.one_image import Identification
     from paraph.store.versions import ModelVersion
@@ -54,6 +54,10 @@ def _summary(summary: Summary) -> Iterator[str]:
         yield f"Changed: {_counts({f'{c.before} to {c.after}': c.items for c in summary.changes})}"
     amount = f", for {summary.referred.amount:,}" if summary.referred.amount else ""
     yield f"Referred: {summary.referred.items:,}{amount}"
+    if summary.budget_for_capacity:
+        yield f"A capacity of {summary.capacity:,} allows a budget of {summary.budget_for_capacity:g}%."
+    elif summary.capacity:
+        yield f"A capacity of {summary.capacity:,} is too small at any budget."
     yield f"Report: {summary.report}"
 
 
@@ -113,20 +117,6 @@ def _identification(found: Identification) -> Iterator[str]:
 
 def _version(version: ModelVersion) -> Iterator[str]:
     yield f"Model version {version.number}: {version.method}, {version.writers:,} writers"
-
-
-def _feedback(feedback: Feedback) -> Iterator[str]:
-    yield f"Decisions: {feedback.recorded:,} recorded, {feedback.repeated:,} already known"
-    yield f"References: {feedback.references_added:,} added, {feedback.references_withdrawn:,} withdrawn"
-    yield f"Model version: {feedback.model_version}"
-    if feedback.unlearnt:
-        yield "The decisions hold now. A running enrolment, or else the next scan, will learn from them."
-    yield from feedback.problems
-    if feedback.disagreements:
-        yield "Reviewers disagree on these items. The last decision of each holds:"
-    for one in feedback.disagreements:
-        said = (f"{o.decision}{f' as {o.writer}' * bool(o.writer)} by {o.reviewer}" for o in one.opinions)
-        yield f"  {one.item}: {', then '.join(said)}"
 
 
 def _status(status: Status) -> Iterator[str]:
@@ -193,7 +183,9 @@ _FORMATTERS: dict[str, Callable[[Any], Iterator[str]]] = {
     "Demo": _demo,
     "Enrolment": _enrolment,
     "Evaluation": evaluation_lines,
-    "Feedback": _feedback,
+    "Evidence": evidence_lines,
+    "Feedback": feedback_lines,
+    "History": history_lines,
     "Identification": _identification,
     "Removal": _removal,
     "Repair": _repair,

@@ -70,6 +70,7 @@ def rescore(as_json: bool, **given: Any) -> None:
     type=click.Choice(list(map(str, Verdict))),
     help="Only this verdict.",
 )
+@options.runs
 @options.dates
 @options.cluster
 def report(as_json: bool, **given: Any) -> None:

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from paraph.reports.charts import Axis
 
 
-def render(page: str, *, scripts: tuple[str, ...] = (), **values: Any) -> str:
+def render(page: str, /, *, scripts: tuple[str, ...] = (), **values: Any) -> str:
     """The template `page`.html, with `page`.css and the scripts inlined. Nothing else may load or run."""
     style, script = _inline("base.css", f"{page}.css"), _inline(*scripts)
     policy = (

@@ -23,6 +23,8 @@ class Alternative:
     budget: float
     threshold: float
     mismatches: int
+    #: With the items that are referred whatever their score.
+    referred: int
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,10 @@ class Summary:
     #: How many items the team can review, and the referred ones that rank beyond that.
     capacity: int | None = None
     beyond_capacity: Load = Load()
+    #: The highest budget at which the team could review all that is referred.
+    budget_for_capacity: float | None = None
+    #: How many reviewers the referred items are dealt out to.
+    shares: int = 1
     bands: list[Band] = field(default_factory=list)
     alternatives: list[Alternative] = field(default_factory=list)
     scores: Histogram = Histogram()

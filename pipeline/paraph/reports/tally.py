@@ -28,6 +28,10 @@ class Tally:
     scores: Counter[tuple[int, bool]] = field(default_factory=Counter)
     #: By threshold: the scores that do not exceed it.
     below: Counter[float] = field(default_factory=Counter)
+    #: The same with the items that are referred for other reasons.
+    would_refer: Counter[float] = field(default_factory=Counter)
+    #: How many of the scored items their budgets allow to be mismatches.
+    budgeted: float = 0
     changes: Counter[tuple[str, str]] = field(default_factory=Counter)
     extras: Counter[str] = field(default_factory=Counter)
 
@@ -35,6 +39,7 @@ class Tally:
     def of(cls, rows: pa.Table, thresholds: list[float], earlier: int) -> "Tally":
         verdicts, before = rows["verdict"].to_pylist(), rows["previous_verdict"].to_pylist()
         matched = pc.equal(rows["verdict"], Verdict.MATCH.value).to_numpy()
+        otherwise = ~matched & pc.not_equal(rows["verdict"], Verdict.MISMATCH.value).to_numpy()
         scores = rows["score"].to_numpy()
         scored = ~np.isnan(scores)
         steps = np.floor(scores[scored] * _STEPS_IN_A_UNIT).astype(int)
@@ -45,6 +50,8 @@ class Tally:
             Counter(verdicts),
             Counter(zip(steps.tolist(), matched[scored].tolist(), strict=True)),
             Counter({threshold: int((scores <= threshold).sum()) for threshold in thresholds}),
+            Counter({threshold: int(((scores <= threshold) | otherwise).sum()) for threshold in thresholds}),
+            float(rows["budget"].to_numpy()[scored].sum()) / 100,
             Counter(pair for pair in zip(before, verdicts, strict=True) if pair[0] not in (None, pair[1])),
             Counter(extra_names(rows)),
         )

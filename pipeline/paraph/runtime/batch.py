@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from paraph.errors import ParaphError
 from paraph.options import Client, ClusterOptions
 from paraph.places import Location, Place
 from paraph.runtime.cluster import connect
@@ -16,6 +17,14 @@ def reporting(workspace: Place, record: RunRecord, report: Location | None) -> R
     return replace(
         record, report=report_place(workspace, record.name, Place.of(report) if report else None).url
     )
+
+
+def check_shared(written: Place) -> None:
+    """That the driver sees a file which a worker has written."""
+    if not written.exists():
+        raise ParaphError(
+            f"The workers wrote to their own {written.parent}. Name a place that all machines share."
+        )
 
 
 @contextmanager

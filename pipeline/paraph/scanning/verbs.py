@@ -16,6 +16,7 @@ from paraph.errors import ParaphError
 from paraph.methods.registry import make_method
 from paraph.options import Client, ClusterOptions, Search
 from paraph.places import Location, Place
+from paraph.reports.queue.paging import MOST_SHARES
 from paraph.reports.summary import Summary
 from paraph.runtime.batch import reporting, session, session_on
 from paraph.runtime.cluster import connect
@@ -26,7 +27,7 @@ from paraph.scanning.reading import read_items
 from paraph.scanning.report.reporter import Reporter
 from paraph.scanning.score import batch_size, score
 from paraph.scanning.select import select
-from paraph.store.runs import RunRecord, new_run
+from paraph.store.runs import RunRecord, new_run, runs_named
 from paraph.store.scratch import JOBS
 from paraph.store.store import Store
 from paraph.store.versions import Settings, version
@@ -41,6 +42,7 @@ def scan(
     report: Location | None = None,
     budget: Budget | None = None,
     capacity: int | None = None,
+    shares: int = 1,
     tables_only: bool = False,
     since: datetime.date | None = None,
     until: datetime.date | None = None,
@@ -60,7 +62,7 @@ def scan(
     place, source = Place.of(workspace), Place.of(archive)
     search, scope = Search.of(layout, region), Scope(since, until, sample)
     spelling = Spelling(date_order, decimal_mark, encoding)
-    percentages = _checked(place, budget, capacity)
+    percentages = _checked(place, budget, capacity, shares)
     sources = find_sources(source, spelling)
     record = reporting(place, new_run("scan", "shared", source), report)
     with _scoring(place, record, cluster) as work:
@@ -75,10 +77,11 @@ def scan(
         extracted = read_items(work, listing, scope, models, refind)
         work.run.commit(score(work, extracted, models, percentages, afresh=False))
 
-        reporter = Reporter(work, models, percentages, capacity, page=not tables_only)
+        reporter = Reporter(work, models, percentages, capacity, not tables_only, shares)
         reporter.summary.settings |= asdict(search) | asdict(scope) | asdict(spelling) | {"refind": refind}
         reporter.summary.passed_over = dict(listing.passed_over)
         reporter.summary.warnings = listing.notices
+        reporter.tests_budget &= not refind  # which reports only the verdicts that change
         return reporter.unreported(listing.segments)
 
 
@@ -95,12 +98,13 @@ def rescore(
     parameters: Mapping[str, Any] | None = None,
     budget: Budget | None = None,
     capacity: int | None = None,
+    shares: int = 1,
     tables_only: bool = False,
     **cluster: Unpack[ClusterOptions],
 ) -> Summary:
     """Judge stored items again, without the archive. What is given here holds for this run only."""
     place, selection = Place.of(workspace), Selection(writers=writers, since=since, until=until)
-    percentages = _checked(place, budget, capacity, model_version)
+    percentages = _checked(place, budget, capacity, shares, model_version)
     settings = Settings.of(Store.open(place).snapshot)
     other = None
     if method or parameters:
@@ -123,7 +127,7 @@ def rescore(
             jobs = select(work, selection)
             batched = batches(work, JOBS, jobs, batch_size(work, jobs))
             verdicts = score(work, batched, models, percentages, afresh=True)
-            reporter = Reporter(work, models, percentages, capacity, page=not tables_only)
+            reporter = Reporter(work, models, percentages, capacity, not tables_only, shares)
             return reporter.rescored(selection, verdicts)
 
 
@@ -137,18 +141,23 @@ def report(
     accounts: Collection[str] = (),
     serials: Collection[str] = (),
     verdicts: Collection[str] = (),
+    runs: Collection[str] = (),
     since: datetime.date | None = None,
     until: datetime.date | None = None,
     capacity: int | None = None,
+    shares: int = 1,
     tables_only: bool = False,
     **cluster: Unpack[ClusterOptions],
 ) -> Summary:
     """Report the current verdicts of all stored items, or of a selection. Its page shows matches too."""
     place = Place.of(workspace)
-    selection = Selection(items, writers, accounts, serials, verdicts, since, until)
-    percentages = _checked(place, None, capacity)
+    runs = runs_named(Store.open(place).snapshot, runs)
+    selection = Selection(items, writers, accounts, serials, verdicts, since, until, runs)
+    percentages = _checked(place, None, capacity, shares)
     with session(place, reporting(place, new_run("report", "shared"), report), cluster) as work:
-        reporter = Reporter(work, version(work.store.snapshot), percentages, capacity, page=not tables_only)
+        reporter = Reporter(
+            work, version(work.store.snapshot), percentages, capacity, not tables_only, shares
+        )
         return reporter.selected(selection)
 
 
@@ -169,11 +178,17 @@ def _scoring(workspace: Place, record: RunRecord, cluster: ClusterOptions) -> It
 
 
 def _checked(
-    workspace: Place, budget: Budget | None, capacity: int | None, model_version: int | None = None
+    workspace: Place,
+    budget: Budget | None,
+    capacity: int | None,
+    shares: int,
+    model_version: int | None = None,
 ) -> dict[str, float]:
     """Refuse what is plainly wrong before a cluster starts, and return the run's budget."""
     snapshot = Store.open(workspace).snapshot
     version(snapshot, model_version)
     if capacity is not None and capacity < 1:
         raise ParaphError("The capacity is the number of items that the team can review, at least 1.")
+    if not 1 <= shares <= MOST_SHARES:
+        raise ParaphError(f"The shares are the number of reviewers, from 1 to {MOST_SHARES:,}.")
     return by_amount(budget, Settings.of(snapshot).budget)

@@ -5,7 +5,7 @@ import json
 import logging
 import secrets
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
@@ -64,6 +64,19 @@ def run_records(snapshot: Snapshot) -> list[RunRecord]:
 
 def open_runs(snapshot: Snapshot) -> list[RunRecord]:
     return [run for run in run_records(snapshot) if run.is_open]
+
+
+def runs_named(snapshot: Snapshot, names: Iterable[str]) -> list[str]:
+    """The runs that finished a report, each given by its own name or by that report's place."""
+    reporting = [run for run in run_records(snapshot) if run.report and run.state == "finished"]
+    known = {spelling: run.name for run in reporting for spelling in (run.name, run.report)}
+
+    def run_of(name: str) -> str:
+        if found := known.get(name) or known.get(Place.of(name).url):
+            return found
+        raise ParaphError(f"No finished report is called {name!r}. `paraph status` lists the runs.")
+
+    return list(map(run_of, names))
 
 
 class Run:

@@ -6,8 +6,9 @@ from typing import Any
 
 from paraph.store.rows import Row, Table
 from paraph.store.segments import Segment
-from paraph.store.tables import TABLES, VERDICTS, ItemRow, Reference
+from paraph.store.tables import TABLES, VERDICTS, ItemRow, Reference, VerdictRow
 from paraph.types import Box
+from paraph.verdicts import Outcome
 
 
 @dataclass(frozen=True)
@@ -67,13 +68,36 @@ class Clash(Row):
     renamed: str
 
 
+@dataclass(frozen=True, kw_only=True)
+class Queued(VerdictRow):
+    """A verdict on its way to a page of a report, with these columns of its `Result`. Keyed by that page."""
+
+    rank: int | None = None
+    review_page: str | None = None
+    decision: str | None = None
+    reviewer: str | None = None
+    decision_time: str | None = None
+    decision_note: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutcomeRow(Row):
+    """An outcome on its way to its table. Keyed by item."""
+
+    outcome: Outcome
+
+
 LISTED = Table("listed", ItemRow, VERDICTS.full, ("item",))
 JOBS = Table("jobs", Job, VERDICTS.full, ("item",))
 OFFERS = Table("offers", Offer, VERDICTS.full, ("item",))
 OFFER_RESULTS = Table("offer_results", OfferResult, 8192, ("writer", "item"))
 CLASHES = Table("clashes", Clash, VERDICTS.full, ("fingerprint",))
+QUEUED = Table("queued", Queued, VERDICTS.full, ("item",))
+OUTCOMES = Table("outcomes", OutcomeRow, VERDICTS.full, ("item",))
 
-_BY_NAME = TABLES | {table.name: table for table in (LISTED, JOBS, OFFERS, OFFER_RESULTS, CLASHES)}
+_BY_NAME = TABLES | {
+    table.name: table for table in (LISTED, JOBS, OFFERS, OFFER_RESULTS, CLASHES, QUEUED, OUTCOMES)
+}
 
 
 def table_of(segment: Segment) -> Table[Any]:

@@ -104,6 +104,11 @@ def rows_in(segments: Sequence[Segment]) -> int:
     return sum(segment.rows for segment in segments)
 
 
+def one_by_one(segments: Sequence[Segment]) -> list[list[Segment]]:
+    """To be read in turn. Without any there is still one empty read, which gives the columns."""
+    return [[segment] for segment in segments] or [[]]
+
+
 def may_hold(first: NDArray[np.int64], last: NDArray[np.int64], where: Where) -> NDArray[np.bool_]:
     """Which of the spans from `first` to `last` meet these keys."""
     if isinstance(where, range):

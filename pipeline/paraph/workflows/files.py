@@ -26,6 +26,7 @@ VERBS = (
     "rescore",
     "report",
     "feedback",
+    "outcomes",
     "refit",
     "remove",
     "compact",

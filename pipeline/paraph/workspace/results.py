@@ -1,6 +1,6 @@
 """Stored verdicts as the rows of a report."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,14 +8,39 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from paraph.archive.accounts import without_serial
-from paraph.store.columns import with_columns
+from paraph.store.columns import to_columns, with_columns
+from paraph.store.scratch import OutcomeRow
+from paraph.store.tables import Decision
 from paraph.types import Box
-from paraph.verdicts import Result, SignatureResult
+from paraph.verdicts import NOTE, Result, SignatureResult
+
+_DECISION_COLUMNS = {
+    "decision": "decision",
+    "reviewer": "reviewer",
+    "decision_time": "time",
+    "decision_note": "note",
+}
 
 
 def as_results(verdicts: pa.Table) -> pa.Table:
     """The columns of a `Result` for each."""
     return _shown(Result, verdicts, account=_accounts(verdicts))
+
+
+def as_outcomes(verdicts: pa.Table, **columns: Any) -> pa.Table:
+    """The columns of an `OutcomeRow` for each."""
+    return _shown(OutcomeRow, verdicts, account=_accounts(verdicts), **columns)
+
+
+def with_decisions(verdicts: pa.Table, decisions: Mapping[str, Decision]) -> pa.Table:
+    """With the columns that tell of each item's decision."""
+    rows = to_columns(Decision, list(decisions.values()))
+    rows = rows.take(pc.index_in(verdicts["item"], value_set=rows["item"].combine_chunks()))
+    is_note = pc.equal(rows["decision"], NOTE)
+    rows = with_columns(Decision, rows, decision=pc.if_else(is_note, None, rows["decision"]))
+    for name, column in _DECISION_COLUMNS.items():
+        verdicts = verdicts.append_column(name, rows[column])
+    return verdicts
 
 
 def as_signature_results(verdicts: pa.Table) -> pa.Table:

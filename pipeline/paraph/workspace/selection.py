@@ -14,7 +14,7 @@ from paraph.store.keys import spans
 from paraph.store.rows import latest
 from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
-from paraph.store.tables import VERDICTS
+from paraph.store.tables import REPORTED, VERDICTS
 from paraph.store.versions import Settings
 from paraph.verdicts import Verdict
 
@@ -37,6 +37,8 @@ class Selection:
     verdicts: Collection[str] = ()
     since: datetime.date | None = None
     until: datetime.date | None = None
+    #: Whose reports held the item.
+    runs: Collection[str] = ()
 
     def __post_init__(self) -> None:
         if unknown := set(self.verdicts) - set(Verdict):
@@ -79,4 +81,7 @@ class Selection:
     def current(self, store: Store, span: range, among: Sequence[Segment] | None = None) -> pa.Table:
         """The chosen ones of the current verdicts with these keys."""
         verdicts = latest(VERDICTS, store.read(VERDICTS, span, among=among))
+        if self.runs:
+            held = store.read(REPORTED, span, columns=["run"]).filter(pc.field("run").isin(list(self.runs)))
+            verdicts = verdicts.filter(pc.is_in(verdicts["key"], held["key"].combine_chunks()))
         return self._apply(verdicts, Settings.of(store.snapshot).accounts)

@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from paraph.finding.signature import Ink
 from paraph.reports.queue.compare import _unlike
-from paraph.reports.queue.pictures import SHEET, Drawing, Pictures, draw_pictures
+from paraph.reports.queue.pictures import SHEET, Comparison, Drawing, comparison, show_cheque
 from paraph.synthetic.cheques import draw_cheque
 from paraph.synthetic.signatures import draw_signature, sample_inks
 
@@ -18,15 +18,15 @@ def opened(picture):
     return np.asarray(Image.open(io.BytesIO(picture)).convert("L"))
 
 
+def beside(ink, references):
+    return comparison(ink, None, {"Ann": map(Drawing, references)})
+
+
 def test_the_closest_references_are_shown():
     questioned, *own = sample_inks(1, 4)
     others = [sample_inks(writer, 1)[0] for writer in (2, 3, 4)]
-    shown = draw_pictures(questioned, map(Drawing, [*others, *own]), None, None).references
-    assert set(shown) == {Drawing(ink).picture for ink in own}
-    assert (
-        draw_pictures(questioned, map(Drawing, [*own, questioned]), None, None).references[0]
-        == Drawing(questioned).picture
-    )
+    assert set(beside(questioned, [*others, *own]).references["Ann"]) == {Drawing(ink).picture for ink in own}
+    assert beside(questioned, [*own, questioned]).references["Ann"][0] == Drawing(questioned).picture
 
 
 @pytest.mark.parametrize("across", [0.25, 0.5, 0.75])
@@ -37,32 +37,32 @@ def test_an_added_stroke_is_where_a_signature_differs_most(across):
     centre = (round(across * reference.shape[1]), 60)
     altered = cv2.circle(reference.copy(), centre, 16, 255, 4)
 
-    spot = draw_pictures(Ink(altered), map(Drawing, [Ink(reference)]), None, None).spots[0]
+    spot = beside(Ink(altered), [Ink(reference)]).spots[0]
     assert math.dist((spot.x - 10, spot.y - 10), centre) < 40  # within the glow that the page draws
-    assert draw_pictures(Ink(reference), map(Drawing, [Ink(altered), Ink(reference)]), None, None).spots == ()
+    assert beside(Ink(reference), [Ink(altered), Ink(reference)]).spots == ()
 
 
 def test_a_bitonal_cheque_is_shown_exactly_and_a_grey_one_is_shrunk():
     bitonal, box = draw_cheque(draw_signature(1, 0), 0, 0)
-    assert np.array_equal(opened(draw_pictures(None, [], bitonal, box).cheque), bitonal)
+    assert np.array_equal(opened(show_cheque(bitonal, [box]).picture), bitonal)
 
     grey, box = draw_cheque(draw_signature(1, 0), 0, 0, grey=True)
-    pictures = draw_pictures(None, [], grey, box)
-    assert opened(pictures.cheque).shape[1] < grey.shape[1] == pictures.cheque_size[0]
-    assert pictures.box == box
-    assert len(pictures.cheque) < 40_000
+    shown = show_cheque(grey, [box])
+    assert opened(shown.picture).shape[1] < grey.shape[1] == shown.size[0]
+    assert shown.boxes == [box]
+    assert len(shown.picture) < 40_000
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 3000), (3000, 1), (2500, 2500)])
 @pytest.mark.parametrize("shade", [0, 255])
 def test_any_ink_fits_the_sheet(shape, shade):
     ink = Ink(np.full(shape, shade, np.uint8))
-    pictures = draw_pictures(ink, map(Drawing, sample_inks(1, 1)), ink.pixels, None)
-    assert opened(pictures.signature).shape == SHEET[::-1]
+    assert opened(beside(ink, sample_inks(1, 1)).signature).shape == SHEET[::-1]
+    assert opened(show_cheque(ink.pixels, []).picture).size
 
 
 def test_nothing_is_drawn_from_nothing():
-    assert draw_pictures(None, [], None, None) == Pictures()
+    assert beside(None, []) == Comparison(None, None, {}, ())
 
 
 def test_unlikeness_is_that_of_the_best_shift():

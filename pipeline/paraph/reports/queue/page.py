@@ -1,15 +1,15 @@
-"""A report's `index.html`: the figures of a run, and the queue of items to review."""
+"""A report's pages: the queue of items to review, and the figures of the run."""
 
-from collections.abc import Sequence
+import datetime
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 
-from paraph.reports.queue.pictures import SHEET, Pictures
+from paraph.reports.queue.paging import Paging
+from paraph.reports.queue.pictures import SHEET, Cheque, Comparison
 from paraph.reports.rendering import data_url, render
-from paraph.reports.summary import Load, Summary
-from paraph.verdicts import Result, Verdict
-
-#: The most items on a page: more than a reviewer's day, and few enough to open within two seconds.
-PAGE_LIMIT = 500
+from paraph.reports.summary import Summary
+from paraph.verdicts import FORGED, GENUINE, PAY, RESCAN, RETURN, Result, Verdict
 
 _HEADLINES = {
     Verdict.UNREADABLE: "The image could not be read",
@@ -22,33 +22,71 @@ _HEADLINES = {
     Verdict.OUTSIDE_MANDATE: "The account's mandate does not cover this",
     Verdict.MATCH: "The signature is like the references",
 }
+#: `genuine` pays the cheque, so it is not offered where a genuine signature is not enough.
+_CHOICES = {
+    Verdict.UNREADABLE: (PAY, RETURN, RESCAN),
+    Verdict.POOR_IMAGE: (PAY, RETURN, RESCAN),
+    Verdict.UNSIGNED: (PAY, RETURN, RESCAN),
+    Verdict.UNKNOWN_WRITER: (GENUINE, FORGED, PAY, RETURN),
+    Verdict.MISMATCH: (GENUINE, FORGED, PAY, RETURN, RESCAN),
+    Verdict.COPIED: (GENUINE, FORGED, PAY, RETURN),
+    Verdict.DUPLICATE: (FORGED, PAY, RETURN),
+    Verdict.OUTSIDE_MANDATE: (FORGED, PAY, RETURN, RESCAN),
+    Verdict.MATCH: (GENUINE, FORGED, PAY, RETURN),
+}
+_KEYS = {GENUINE: "g", FORGED: "f", PAY: "p", RETURN: "r", RESCAN: "s"}
 
 
-def render_page(summary: Summary, cards: Sequence[tuple[Result, Pictures]]) -> str:
-    """One self-contained HTML file. `cards` come riskiest first."""
-    cards = cards[:PAGE_LIMIT]
-    referred = [result for result, _ in cards if result.verdict != Verdict.MATCH]
-    left_off = Load(
-        summary.referred.items - len(referred),
-        summary.referred.amount - sum((result.amount or 0 for result in referred), Decimal(0)),
-    )
+@dataclass(frozen=True)
+class Original:
+    """The document that a copy repeats, or the other presentation of a duplicate."""
+
+    signature: bytes | None = None
+    cheque: Cheque | None = None
+    serial: str | None = None
+    date: datetime.date | None = None
+    amount: Decimal | None = None
+
+
+@dataclass(frozen=True)
+class Card:
+    """All that a page shows of one item."""
+
+    result: Result
+    #: One for each signature, the deciding one first.
+    comparisons: Sequence[Comparison] = ()
+    cheque: Cheque | None = None
+    original: Original | None = None
+    #: The signatories among whom a reviewer must choose to call it genuine.
+    signers: Sequence[str] = ()
+
+
+def render_page(summary: Summary, cards: Sequence[Card], share: int = 1, page: int = 1) -> str:
+    """One self-contained HTML file. `cards` come riskiest first. Without any, it lists the shares."""
     # A picture is embedded once however many cards show it, and decoded only when one does.
-    pictures = dict.fromkeys(
-        picture
-        for _, shown in cards
-        for picture in (shown.signature, shown.original, shown.cheque, *shown.references)
-        if picture
-    )
+    pictures = dict.fromkeys(filter(None, (picture for card in cards for picture in _pictures(card))))
     return render(
         "report",
         scripts=("decisions.js", "queue.js"),
         summary=summary,
         total=sum(summary.verdicts.values()),
         cards=cards,
-        shown_referred=len(referred),
-        left_off=left_off,
+        paging=Paging(summary.referred.items, summary.shares, summary.capacity),
+        share=share,
+        page=page,
         headlines=_HEADLINES,
+        choices=_CHOICES,
+        keys=_KEYS,
         sheet=SHEET,
         picture_numbers={picture: number for number, picture in enumerate(pictures)},
         picture_urls=map(data_url, pictures),
     )
+
+
+def _pictures(card: Card) -> Iterator[bytes | None]:
+    original = card.original or Original()
+    yield original.signature
+    yield from (cheque.picture for cheque in (card.cheque, original.cheque) if cheque)
+    for comparison in card.comparisons:
+        yield comparison.signature
+        yield from (picture for own in comparison.references.values() for picture in own)

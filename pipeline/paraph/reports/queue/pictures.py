@@ -1,7 +1,7 @@
 """The small images that show an item to a reviewer."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -28,19 +28,25 @@ _PHOTO_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 40, cv2.IMWRITE_JPEG_OPTIMIZE, 1)
 
 
 @dataclass(frozen=True, slots=True)
-class Pictures:
-    """PNG or JPEG files. Each is absent where there was nothing to draw it from."""
+class Comparison:
+    """One signature beside references, as PNG files."""
 
-    signature: bytes | None = None
-    original: bytes | None = None
-    #: The closest first.
-    references: tuple[bytes, ...] = ()
-    #: Where the signature is least like those references, on its sheet.
-    spots: tuple[Spot, ...] = ()
-    cheque: bytes | None = None
-    #: The cheque's width and height before it was shrunk, which is what `box` is measured in.
-    cheque_size: tuple[int, int] = (0, 0)
-    box: Box | None = None
+    #: None where none was found.
+    signature: bytes | None
+    score: float | None
+    #: By signatory. The one whom it fits best comes first, and of each the closest reference.
+    references: dict[str, tuple[bytes, ...]]
+    #: Where the signature is least like that signatory's, on its sheet.
+    spots: tuple[Spot, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Cheque:
+    #: A PNG or JPEG file.
+    picture: bytes
+    #: The width and height before it was shrunk, which is what its signatures' `boxes` are measured in.
+    size: tuple[int, int]
+    boxes: Sequence[Box]
 
 
 class Drawing:
@@ -63,31 +69,30 @@ class Drawing:
         return cv2.imencode(".png", cv2.LUT(self._sheet, _GREY_OF_INK), _SHEET_PNG)[1].tobytes()
 
 
-def draw_pictures(
+def comparison(
     ink: Ink | None,
-    references: Iterable[Drawing],
-    cheque: Pixels | None,
-    box: Box | None,
-    original: Ink | None = None,
-) -> Pictures:
-    """One item beside the references that it is most like. `cheque` is grey, and `box` in its pixels.
-
-    `original` is the earlier signature that this one is a copy of.
-    """
+    score: float | None,
+    references: Mapping[str, Iterable[Drawing]],
+    most: int = SHOWN_REFERENCES,
+) -> Comparison:
+    """A signature beside the `most` references of each signatory that it is most like."""
     questioned = Drawing(ink) if ink else None
-    shown = list(references)
-    if questioned:
-        shown.sort(key=lambda reference: questioned.sketch.distance(reference.sketch))
-    del shown[SHOWN_REFERENCES - bool(original) :]
-    return Pictures(
-        signature=questioned.picture if questioned else None,
-        original=Drawing(original).picture if original else None,
-        references=tuple(reference.picture for reference in shown),
-        spots=differences(questioned.sketch, [each.sketch for each in shown]) if questioned and shown else (),
-        cheque=None if cheque is None else _cheque_picture(cheque),
-        cheque_size=(0, 0) if cheque is None else (cheque.shape[1], cheque.shape[0]),
-        box=box,
+
+    def distance(reference: Drawing) -> float:
+        return questioned.sketch.distance(reference.sketch) if questioned else 0
+
+    shown = {writer: sorted(own, key=distance)[:most] for writer, own in references.items()}
+    nearest = next(iter(shown.values()), [])
+    return Comparison(
+        questioned.picture if questioned else None,
+        score,
+        {writer: tuple(one.picture for one in own) for writer, own in shown.items() if own},
+        differences(questioned.sketch, [one.sketch for one in nearest]) if questioned and nearest else (),
     )
+
+
+def show_cheque(pixels: Pixels, boxes: Sequence[Box]) -> Cheque:
+    return Cheque(_cheque_picture(pixels), (pixels.shape[1], pixels.shape[0]), boxes)
 
 
 def _cheque_picture(cheque: Pixels) -> bytes:

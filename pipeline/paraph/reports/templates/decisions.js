@@ -1,8 +1,8 @@
 "use strict";
 
-/** A reviewer's decisions and notes on one report, kept in the browser and exported as the feedback file. */
+/** A reviewer's marks and notes on one report, kept in the browser and exported as the feedback file. */
 class Decisions {
-  static COLUMNS = ["item", "decision", "reviewer", "time", "note"];
+  static COLUMNS = ["item", "decision", "reviewer", "time", "note", "writer"];
 
   /** Holds what the browser refused to store, so that it can still be exported. */
   #unsaved = new Map();
@@ -12,35 +12,70 @@ class Decisions {
     this.onUnsaved = onUnsaved;
   }
 
-  // Each item has a key of its own, so two tabs on one report never overwrite each other's work.
-  get(item) {
-    return this.#read(["paraph", this.report, item]) ?? {};
+  // Each item's mark, note and last export have keys of their own, so no tab overwrites what it did not change.
+  mark(item) {
+    return this.#read(this.report, item, "mark") ?? {};
   }
 
-  set(item, review) {
-    this.#write(["paraph", this.report, item], review);
+  note(item) {
+    return this.#read(this.report, item, "note") ?? { text: "" };
+  }
+
+  /** Without a `decision`, the mark is cleared. One that returns to what was exported keeps its time. */
+  setMark(item, { decision, writer }) {
+    const given = this.#read(this.report, item, "exported")?.mark ?? {};
+    const retracts = given.decision ? given.reviewer : given.retracts;
+    const mark = { decision, writer, reviewer: this.reviewer, time: new Date().toISOString(), retracts };
+    this.#write(Decisions.same(mark, given) ? given : mark, this.report, item, "mark");
+  }
+
+  setNote(item, text) {
+    this.#write({ text, time: new Date().toISOString() }, this.report, item, "note");
+  }
+
+  static same(one, other) {
+    return one.decision === other.decision && one.writer === other.writer;
   }
 
   get reviewer() {
-    return this.#read(["paraph", "reviewer"]) ?? "";
+    return this.#read("reviewer") ?? "";
   }
 
   set reviewer(name) {
-    this.#write(["paraph", "reviewer"], name);
+    this.#write(name, "reviewer");
   }
 
-  /** The feedback file for those of `items` that have a decision. They then count as exported. */
+  /** The item's lines in the feedback file. */
+  lines(item) {
+    const [mark, note] = [this.mark(item), this.note(item)];
+    const rows = [];
+    // A word on the hand replaces any earlier one. Anything else would leave an exported one standing.
+    if (mark.retracts && !["genuine", "forged"].includes(mark.decision)) {
+      rows.push({ decision: "retracted", reviewer: mark.retracts, time: mark.time });
+    }
+    if (mark.decision) rows.push({ ...mark, reviewer: mark.reviewer || this.reviewer, note: note.text.trim() });
+    else if (note.text.trim()) rows.push({ reviewer: this.reviewer, time: note.time, note: note.text.trim() });
+    const line = (row) => Decisions.COLUMNS.map((column) => Decisions.#cell({ ...row, item }[column] ?? "")).join(",");
+    return rows.map((row) => `${line(row)}\r\n`).join("");
+  }
+
+  isDue(item) {
+    const lines = this.lines(item);
+    return lines !== "" && lines !== this.#read(this.report, item, "exported")?.lines;
+  }
+
+  /** The feedback file for `items`. They then count as exported. */
   export(items) {
-    const lines = [Decisions.COLUMNS.join(",")];
-    for (const item of items) {
-      const review = this.get(item);
-      if (!review.decision) continue;
-      review.reviewer ||= this.reviewer;
-      lines.push(Decisions.COLUMNS.map((column) => Decisions.#cell({ ...review, item }[column] ?? "")).join(","));
-      this.set(item, { ...review, exported: true });
+    const said = items.filter((item) => this.lines(item));
+    for (const item of said) {
+      const mark = this.mark(item);
+      mark.reviewer ||= this.reviewer;
+      this.#write(mark, this.report, item, "mark");
+      this.#write({ mark, lines: this.lines(item) }, this.report, item, "exported");
     }
     // The byte-order mark tells spreadsheets that this is UTF-8.
-    return new Blob(["\ufeff", lines.join("\r\n"), "\r\n"], { type: "text/csv" });
+    const header = `\ufeff${Decisions.COLUMNS.join(",")}\r\n`;
+    return new Blob([header, ...said.map((item) => this.lines(item))], { type: "text/csv" });
   }
 
   static #cell(text) {
@@ -48,17 +83,17 @@ class Decisions {
     return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
   }
 
-  #read(path) {
-    const key = JSON.stringify(path);
+  #read(...path) {
+    const key = JSON.stringify(["paraph", ...path]);
     try {
       return JSON.parse(this.#unsaved.get(key) ?? localStorage.getItem(key));
     } catch {
-      return null; // storage is switched off, which the first decision will say
+      return null; // storage is switched off, which the first mark will say
     }
   }
 
-  #write(path, value) {
-    const key = JSON.stringify(path);
+  #write(value, ...path) {
+    const key = JSON.stringify(["paraph", ...path]);
     try {
       localStorage.setItem(key, JSON.stringify(value));
       this.#unsaved.delete(key);

@@ -1,110 +1,98 @@
-"""The pictures of the few items that a report's page shows."""
+"""Gathering what a page shows of each of its items."""
 
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
-from paraph.archive.fetch import fetch
-from paraph.archive.images.decode import decode
-from paraph.archive.images.page import Page
-from paraph.examination import sha256
-from paraph.features.copies.compare import compare
+from paraph.checks.case import ScoredSignature
 from paraph.finding.signature import Ink
-from paraph.reports.queue.pictures import Drawing, Pictures, draw_pictures
-from paraph.runtime.session import Session
+from paraph.reports.queue.page import Card
+from paraph.reports.queue.pictures import SHOWN_REFERENCES, Comparison, Drawing, comparison
+from paraph.scanning.report.cheques import Located, cheques
+from paraph.scanning.report.originals import originals
 from paraph.store.columns import to_columns, to_rows
 from paraph.store.keys import writer_key
+from paraph.store.scratch import Queued
 from paraph.store.store import Store
-from paraph.store.tables import SignatureRow, VerdictRow
+from paraph.store.tables import Reference
 from paraph.store.versions import Settings
 from paraph.verdicts import Result, Verdict
 from paraph.workspace.mandates import Mandates
 from paraph.workspace.results import as_results
-from paraph.workspace.signatures import ever_found, signature_at, signatures_of
+from paraph.workspace.signatures import signature_at, signatures_of
 from paraph.workspace.writers import references
 
-_LEAST_BATCH, _MOST_BATCH = 16, 64
+#: Where several signatures or signatories share the room, each signatory has this many references in it,
+#: or only one if they are more than this many.
+_IN_A_ROW, _MOST_ROWS = 2, 3
+#: Rows come by claim, so only the last few writers' drawings are worth their memory.
+_WRITERS_KEPT = 8
+
+_Signatures = list[tuple[ScoredSignature, Ink | None]]
 
 
-def draw_cards(
-    session: Session, ranked: list[tuple[VerdictRow, int | None]]
-) -> list[tuple[Result, Pictures]]:
-    rows = [row for row, _ in ranked]
-    by_claim = sorted(rows, key=lambda row: row.claim)
-    size = session.share(len(rows), _LEAST_BATCH, _MOST_BATCH, turns=1)
-    work = [by_claim[start : start + size] for start in range(0, len(by_claim), size)]
-    pictures = {
-        item: drawn for some in session.map("draw-pictures", _draw, work) for item, drawn in some.items()
-    }
-    results = to_rows(Result, as_results(to_columns(VerdictRow, rows)))
-    return [
-        (replace(result, rank=rank), pictures[result.item])
-        for result, (_, rank) in zip(results, ranked, strict=True)
+def cards_of(store: Store, rows: Sequence[Queued]) -> Iterator[Card]:
+    mandates = Mandates(store, Settings.of(store.snapshot).accounts, (row.item for row in rows))
+    signatures = _signatures(store, rows)
+    signatories = [_signatories(row, mandates) for row in rows]
+    used = references(store, {writer_key(writer) for own in signatories for writer in own})
+    drawings = _drawings(store, used)
+    deciding_inks = [own[0][1] for own in signatures]
+    pages = cheques(store, list(map(_located, rows, deciding_inks)))
+    repeated = originals(store, mandates, rows, deciding_inks, used)
+    results = to_rows(Result, as_results(to_columns(Queued, rows)))
+    for row, result, own, writers, cheque, original in zip(
+        rows, results, signatures, signatories, pages, repeated, strict=True
+    ):
+        has_twin = bool(original and original.signature)
+        comparisons = _comparisons(own, writers, drawings, has_twin)
+        yield Card(result, comparisons, cheque, original, writers if row.judgement.leaves_signer_open else ())
+
+
+def _signatures(store: Store, rows: Sequence[Queued]) -> list[_Signatures]:
+    """Each item's, the deciding one first. That one is there even if nothing was found."""
+    pairs = [
+        [(one, signature_at(one.found, stored)) for one in (row.judgement.deciding, *row.judgement.others)]
+        for row, stored in zip(rows, signatures_of(store, rows), strict=True)
     ]
+    inks = iter(store.inks([stored for own in pairs for _, stored in own if stored]))
+    return [[(one, next(inks) if stored else None) for one, stored in own] for own in pairs]
 
 
-def _draw(store: Store, rows: list[VerdictRow]) -> dict[str, Pictures]:
-    inks = _deciding_inks(store, rows)
-    signatories = {row.judgement.deciding.signatory for row in rows}
-    by_writer = references(store, {writer_key(writer) for writer in signatories if writer})
-    every = iter(store.inks([reference for used in by_writer.values() for reference in used]))
-    theirs = {
-        writer: {reference.item: next(every) for reference in used} for writer, used in by_writer.items()
-    }
-    # Rows come by claim, so only the last few writers' drawings are worth their memory.
-    drawings = lru_cache(4)(lambda writer: list(map(Drawing, theirs.get(writer, {}).values())))
-    originals = _originals(store, [row for row in rows if row.judgement.copy_of])
-
-    whole = [row.item for row in rows if _shows_page(row, inks.get(row.item_id))]
-    images = dict(zip((item.item for item in whole), fetch(whole, store.scratch), strict=True))
-    pictures = {}
-    for row in rows:
-        deciding, copy_of = row.judgement.deciding, row.judgement.copy_of or ""
-        page, ink = _page(row, images.get(row.item_id)), inks.get(row.item_id)
-        reference = theirs.get(deciding.signatory or "", {}).get(copy_of)
-        pictures[row.item_id] = draw_pictures(
-            ink,
-            drawings(deciding.signatory),
-            page.pixels if page else None,
-            page.from_source(deciding.found) if page and deciding.found else None,
-            _likest(ink, originals[copy_of]) if ink and copy_of in originals else reference,
-        )
-    return pictures
+def _signatories(row: Queued, mandates: Mandates) -> list[str]:
+    """Those whose references are shown. Any of a joint account's may have made a signature that fits none."""
+    judgement = row.judgement
+    nearest = {one.signatory for one in (judgement.deciding, *judgement.others) if one.signatory}
+    return sorted(nearest.union(mandates.claim(row.item).signatories if judgement.leaves_signer_open else ()))
 
 
-def _deciding_inks(store: Store, rows: list[VerdictRow]) -> dict[str, Ink]:
-    deciding = [
-        signature
-        for row, own in zip(rows, signatures_of(store, rows), strict=True)
-        if (signature := signature_at(row.judgement.deciding.found, own))
-    ]
-    return dict(zip((signature.item for signature in deciding), store.inks(deciding), strict=True))
+def _drawings(store: Store, used: dict[str, list[Reference]]) -> Callable[[str], list[Drawing]]:
+    inks, every = defaultdict(list), [reference for own in used.values() for reference in own]
+    for reference, ink in zip(every, store.inks(every), strict=True):
+        inks[reference.writer].append(ink)
+    return lru_cache(_WRITERS_KEPT)(lambda writer: list(map(Drawing, inks[writer])))
 
 
-def _shows_page(row: VerdictRow, ink: Ink | None) -> bool:
+def _comparisons(
+    signatures: _Signatures, writers: list[str], drawings: Callable[[str], list[Drawing]], has_twin: bool
+) -> list[Comparison]:
+    """Each signature beside its own signatory. The deciding one also has those whom none is nearest to."""
+    shown = [signatures[0], *(pair for pair in signatures[1:] if pair[1])]
+    spare = [writer for writer in writers if all(one.signatory != writer for one, _ in shown)]
+    most = SHOWN_REFERENCES if len(shown) + len(spare) == 1 else 1 if len(writers) > _MOST_ROWS else _IN_A_ROW
+    comparisons = []
+    for index, (one, ink) in enumerate(shown):
+        beside = {writer: drawings(writer) for writer in [one.signatory, *spare * (not index)] if writer}
+        if ink or any(beside.values()):
+            comparisons.append(comparison(ink, one.score, beside, max(1, most - (has_twin and not index))))
+    return comparisons
+
+
+def _located(row: Queued, ink: Ink | None) -> Located | None:
     """A crop's ink shows all that there is to see, and an unreadable image may crash its decoder."""
-    is_crop = ink and not (ink.from_cheque or row.item.box or row.judgement.others)
-    return not is_crop and row.judgement.verdict != Verdict.UNREADABLE
-
-
-def _page(row: VerdictRow, data: object) -> Page | None:
-    """The archive may be gone, or hold another image by now."""
-    if isinstance(data, bytes) and sha256(data) == row.image_sha256:
-        return decode(data, row.item.page)
-    return None
-
-
-def _originals(store: Store, copies: list[VerdictRow]) -> dict[str, list[Ink]]:
-    """All the ink of the items that these were copied from."""
-    mandates = Mandates(store, Settings.of(store.snapshot).accounts, (row.item for row in copies))
-    claims = {key for row in copies for key in mandates.claims_of(row.judgement.deciding.signatory or "")}
-    found = ever_found(store, claims, [row.judgement.copy_of or "" for row in copies])
-    signatures = [signature for signature in to_rows(SignatureRow, found) if signature.content]
-    originals = defaultdict(list)
-    for signature, ink in zip(signatures, store.inks(signatures), strict=True):
-        originals[signature.item].append(ink)
-    return dict(originals)
-
-
-def _likest(ink: Ink, others: list[Ink]) -> Ink:
-    return max(others, key=lambda other: compare(ink, other).agreement) if len(others) > 1 else others[0]
+    judgement = row.judgement
+    is_crop = ink and not (ink.from_cheque or row.item.box or judgement.others)
+    if is_crop or judgement.verdict == Verdict.UNREADABLE:
+        return None
+    boxes = [one.found for one in (judgement.deciding, *judgement.others) if one.found]
+    return Located(row.item, row.image_sha256, boxes)

@@ -1,4 +1,4 @@
-"""Writing a report. Workers choose, count, rank and draw; the driver sees counts and the page's cards."""
+"""Writing a report. Workers choose, count, rank and draw, and the driver sees only counts."""
 
 import dataclasses
 import logging
@@ -12,13 +12,15 @@ import pyarrow.compute as pc
 from paraph.checks.budget import bands
 from paraph.errors import ParaphError
 from paraph.places import Place
-from paraph.reports.queue.page import PAGE_LIMIT, render_page
-from paraph.reports.summary import Alternative, Summary, as_json
+from paraph.reports.budgets import TRIED, alternatives, straying
+from paraph.reports.queue.paging import Paging
+from paraph.reports.summary import Summary, as_json
 from paraph.reports.tally import Tally
+from paraph.runtime.batch import check_shared
 from paraph.runtime.cluster import package_versions
 from paraph.runtime.session import Session
 from paraph.runtime.shuffle import Part, align
-from paraph.scanning.report.cards import draw_cards
+from paraph.scanning.report.pages import write_pages
 from paraph.scanning.report.tables import TableOptions, mostly_unknown, write_results
 from paraph.scanning.select import stored_parts
 from paraph.store.columns import with_columns
@@ -32,8 +34,6 @@ from paraph.verdicts import Verdict
 from paraph.workspace.basis import load_basis
 from paraph.workspace.items import current_for
 from paraph.workspace.selection import Selection
-
-_OTHER_BUDGETS = {"0.5": 0.5, "1": 1.0, "2": 2.0, "3": 3.0, "5": 5.0, "10": 10.0}
 
 logger = logging.getLogger(__name__)
 
@@ -55,12 +55,15 @@ class Reporter:
         budget: Mapping[str, float],
         capacity: int | None,
         page: bool,
+        shares: int = 1,
     ) -> None:
         record = session.run.record
         calibration = load_basis(session.store, version, ("calibration",)).calibration
         self._session, self._page, self._place = session, page, Place(str(record.report))
         self._least_expected = 0
-        self._others = bands(_OTHER_BUDGETS, calibration)
+        #: The rows are not chosen by how they fared, and the budget sets their threshold.
+        self.tests_budget = version.make_method().fixed_threshold is None
+        self._others = bands({str(budget): budget for budget in TRIED}, calibration)
         self._thresholds = [band.threshold for band in self._others]
         self.summary = Summary(
             run=record.name,
@@ -72,6 +75,7 @@ class Reporter:
             method=version.method,
             model_version=version.number,
             capacity=capacity,
+            shares=shares,
             bands=bands(budget, calibration),
             settings={"parameters": version.parameters, "budget": dict(budget)},
             versions=package_versions(),
@@ -107,6 +111,7 @@ class Reporter:
 
     def _note(self, selection: Selection) -> None:
         self.summary.settings |= selection.given()
+        self.tests_budget &= not (selection.verdicts or selection.items or selection.serials)
         self._least_expected = len(set(selection.items)) or int(bool(selection.given()))
 
     def _finish(
@@ -115,16 +120,15 @@ class Reporter:
         session, place = self._session, self._place
         rows = [segment for part in chosen for segment in part.verdicts]
         tally = sum((part.tally for part in chosen), Tally())
-        shown = min(PAGE_LIMIT, self.summary.capacity or PAGE_LIMIT) if self._page else 0
-        options = TableOptions(
-            sorted(tally.extras), self.summary.capacity, shown, self.summary.command == "report"
+        capacity, shows_matches = self.summary.capacity, self.summary.command == "report"
+        paging = Paging(tally.referred().items, self.summary.shares, capacity)
+        options = TableOptions(sorted(tally.extras), paging, self._page, shows_matches, self.summary.started)
+        ((beyond_capacity, queued),) = session.near(
+            place, "write-tables", write_results, [rows], place, options
         )
-        ((beyond_capacity, top),) = session.near(place, "write-tables", write_results, [rows], place, options)
-        if not (place / "results.csv").exists():
-            raise ParaphError(
-                f"The workers wrote to their own {place}. Name a place that all machines share."
-            )
+        check_shared(place / "results.csv")
 
+        others, budget_for_capacity = alternatives(tally, self._others, capacity)
         summary = dataclasses.replace(
             self.summary,
             found=tally.earlier + tally.verdicts.total(),
@@ -132,7 +136,8 @@ class Reporter:
             verdicts={verdict.value: tally.verdicts[verdict] for verdict in Verdict},
             referred=tally.referred(),
             beyond_capacity=beyond_capacity,
-            alternatives=[Alternative(b.budget, b.threshold, tally.below[b.threshold]) for b in self._others],
+            budget_for_capacity=budget_for_capacity,
+            alternatives=others,
             scores=tally.histogram(),
             changes=tally.changed(),
             warnings=list(self.summary.warnings),
@@ -146,8 +151,10 @@ class Reporter:
             )
         if 2 * tally.verdicts[Verdict.UNKNOWN_WRITER] > tally.verdicts.total():
             summary.warnings += session.map("compare-keys", mostly_unknown, [rows])
+        if self.tests_budget:
+            summary.warnings += straying(tally)
         if self._page:
-            (place / "index.html").write(render_page(summary, draw_cards(session, top)).encode())
+            write_pages(session, summary, paging, queued)
         reported = [segment for part in chosen for segment in part.reported]
         session.run.finish_report(as_json(summary).encode(), verdicts + reported, reports_seen)
         for warning in summary.warnings:

@@ -8,18 +8,22 @@ import pyarrow.compute as pc
 
 from paraph.archive.items import Item
 from paraph.places import Place
+from paraph.reports.queue.paging import FRONT_PAGE, Paging
 from paraph.reports.queue.risk import RISK_COLUMNS, ranks
 from paraph.reports.summary import Load
 from paraph.reports.tables import table_writer, with_extra_columns
 from paraph.reports.tally import total_amount
-from paraph.store.columns import to_rows
-from paraph.store.segments import Segment
+from paraph.store.columns import to_rows, with_columns
+from paraph.store.keys import number
+from paraph.store.scratch import QUEUED, Queued
+from paraph.store.segments import Segment, one_by_one
 from paraph.store.store import Store
-from paraph.store.tables import MANDATES, VERDICTS, VerdictRow
+from paraph.store.tables import MANDATES, VERDICTS
 from paraph.store.versions import Settings
 from paraph.verdicts import Verdict
+from paraph.workspace.decisions import latest_decisions
 from paraph.workspace.mandates import account_name, claimed_as
-from paraph.workspace.results import as_results, as_signature_results
+from paraph.workspace.results import as_results, as_signature_results, with_decisions
 
 _SAMPLE_KEYS = 3
 _IS_REFERRED = pc.field("verdict") != Verdict.MATCH.value
@@ -29,37 +33,56 @@ _IN_RANK = [("rank", "ascending"), ("item", "ascending")]
 @dataclass(frozen=True)
 class TableOptions:
     extras: list[str]
-    capacity: int | None
-    #: How many items the page shows, and whether matches may be among them.
-    shown: int
+    paging: Paging
+    #: Whether there are pages, and whether matches may be on the first.
+    has_pages: bool
     shows_matches: bool
+    #: When the run began. An item that it saw first has no decision to look up.
+    started: str
 
 
 def write_results(
     store: Store, parts: list[Segment], place: Place, options: TableOptions
-) -> tuple[Load, list[tuple[VerdictRow, int | None]]]:
-    """Returns the load beyond the team's capacity, and the rows for the page with their ranks."""
+) -> tuple[Load, list[Segment]]:
+    """Returns the load beyond the team's capacity, and the `QUEUED` rows for the pages."""
+    paging = options.paging
     referred = pa.concat_tables(
         store.read(VERDICTS, among=some, columns=RISK_COLUMNS).filter(_IS_REFERRED)
-        for some in _one_by_one(parts)
+        for some in one_by_one(parts)
     )
     every_rank = ranks(referred)
-    beyond = referred.filter(every_rank > (options.capacity or len(referred)))
-    top: list[pa.Table] = []
-    given = 0
+    beyond = referred.filter(every_rank > (paging.capacity or len(referred)))
+    queued: list[Segment] = []
+    given, room = 0, paging.room_for_matches() if options.shows_matches else 0
     with table_writer(place, "results") as add_results, table_writer(place, "signatures") as add_signatures:
-        for some in _one_by_one(parts):
+        for some in one_by_one(parts):
             rows = store.read(VERDICTS, among=some)
             matched = pc.equal(rows["verdict"], Verdict.MATCH.value).to_numpy()
             rank = np.zeros(len(rows), np.int64)
             rank[~matched] = every_rank[given : (given := given + int((~matched).sum()))]
             rows = rows.append_column("rank", pa.array(rank, mask=matched)).sort_by(_IN_RANK)
-            showable = rows if options.shows_matches else rows.filter(_IS_REFERRED)
-            top = [pa.concat_tables([*top, showable[: options.shown]]).sort_by(_IN_RANK)[: options.shown]]
+            older = rows.filter(
+                (pc.field("scan") != options.started) | pc.field("previous_verdict").is_valid()
+            )
+            rows = with_decisions(rows, latest_decisions(store, older))
+
+            matches = min(room, int(matched.sum()))
+            files = _files(rows["rank"].drop_null().to_pylist(), matches, paging) if options.has_pages else []
+            room -= matches
+            rows = rows.append_column(
+                "review_page", pa.array(files + [None] * (len(rows) - len(files)), pa.string())
+            )
+            queued += store.write(
+                QUEUED, with_columns(Queued, rows[: len(files)], key=list(map(number, files)))
+            )
             add_results(with_extra_columns(as_results(rows), options.extras))
             add_signatures(as_signature_results(rows))
-    shown = zip(to_rows(VerdictRow, top[0]), top[0]["rank"].to_pylist(), strict=True)
-    return Load(len(beyond), total_amount(beyond)), list(shown)
+    return Load(len(beyond), total_amount(beyond)), queued
+
+
+def _files(referred: list[int], matches: int, paging: Paging) -> list[str]:
+    """The pages of the items with these ranks, and then of so many matches."""
+    return [paging.file(*paging.place(rank)) for rank in referred] + [FRONT_PAGE] * matches
 
 
 def mostly_unknown(store: Store, parts: list[Segment]) -> str:
@@ -79,8 +102,3 @@ def mostly_unknown(store: Store, parts: list[Segment]) -> str:
         f"Most items claim a writer who is not enrolled. They claim: {theirs}. Enrolled are: {ours}. "
         "If these should be the same, check the columns or the account pattern."
     )
-
-
-def _one_by_one(parts: list[Segment]) -> list[list[Segment]]:
-    """A report without rows still has one empty part, which gives the header."""
-    return [[part] for part in parts] or [[]]

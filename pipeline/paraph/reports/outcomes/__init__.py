@@ -1,0 +1,1 @@
+"""The evidence on how the review went: its figures and its page."""
