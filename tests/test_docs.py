@@ -18,7 +18,7 @@ def test_the_tutorial_and_the_analysis_of_its_demo_run(tmp_path, client, monkeyp
     # One cluster serves all its commands.
     prelude = f"""
         paraph() {{
-            case $1 in verify | identify | writers) command paraph "$@" ;;
+            case $1 in verify | identify | writers | history) command paraph "$@" ;;
             *) command paraph "$@" --scheduler {client.scheduler.address} ;; esac
         }}
     """
@@ -27,6 +27,7 @@ def test_the_tutorial_and_the_analysis_of_its_demo_run(tmp_path, client, monkeyp
     done = subprocess.run(line, cwd=tmp_path, env=env, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     assert "73 were reported earlier" in done.stdout and "1 added" in done.stdout
+    assert "genuine by desk-1. Action: pay" in done.stdout
     assert (tmp_path / "steps.png").exists() and (tmp_path / "stricter/index.html").exists()
 
     (tmp_path / "paraph-demo").symlink_to("practice")
