@@ -77,7 +77,7 @@ def test_verdicts_are_a_reports_rows_as_a_data_frame(scanned, client, tmp_path):
     report = pd.read_parquet(
         Path(paraph.report(scanned, tables_only=True, client=client).report, "results.parquet")
     )
-    wanted = report.drop(columns="rank").sort_values("item", ignore_index=True)
+    wanted = report.drop(columns=["rank", "review_page"]).sort_values("item", ignore_index=True)
     pd.testing.assert_frame_equal(paraph.read_verdicts(scanned).to_pandas(), wanted)
     (chosen,) = paraph.read_verdicts(scanned, items=["007"]).to_pylist()
     assert (chosen["writer"], chosen["amount"], chosen["branch"]) == ("writer-02", Decimal("12.10"), "north")

@@ -12,7 +12,7 @@ from paraph.errors import ParaphError
 
 _INTERRUPTED = 130
 #: Without a cluster, these commands spend most of their time on imports.
-_QUICK = (["verify"], ["identify"], ["status"], ["history"])
+_QUICK = (["verify"], ["identify"], ["status"], ["history"], ["feedback"])
 
 logger = logging.getLogger("paraph")
 
@@ -21,13 +21,13 @@ class _WithoutPandas:
     """Arrow loads pandas wherever it is installed, only to see that a list is no Series."""
 
     def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name == "pandas":
+        if name == "pandas" and "dask" not in sys.modules:  # a cluster's dashboard does need it
             raise ModuleNotFoundError(name=name)
 
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's stop ends the run tidily
-    if sys.argv[1:2] in _QUICK and "--verify" not in sys.argv:
+    if sys.argv[1:2] in _QUICK:
         sys.meta_path.insert(0, _WithoutPandas())
     try:
         from paraph.cli.group import group  # here, so that an early Ctrl-C ends as tidily as a late one

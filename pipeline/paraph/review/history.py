@@ -14,7 +14,7 @@ from paraph.errors import ParaphError
 from paraph.places import Location, Place
 from paraph.store.columns import to_rows
 from paraph.store.keys import item_key, writer_key
-from paraph.store.rows import latest
+from paraph.store.rows import latest, oldest_first
 from paraph.store.runs import RunRecord, run_records
 from paraph.store.store import Store
 from paraph.store.sweep import without_lease
@@ -88,7 +88,7 @@ class History:
 
 
 @converting
-def history(workspace: Location, *, item: str) -> History:
+def history(workspace: Location, item: str) -> History:
     """Every verdict on an item, every report that held it and every decision on it."""
     return _history(Store.open(Place.of(workspace)), item)
 
@@ -97,7 +97,7 @@ def history(workspace: Location, *, item: str) -> History:
 def _history(store: Store, item: str) -> History:
     keys, runs = {item_key(item)}, {run.name: run for run in run_records(store.snapshot)}
     stored = store.read(VERDICTS, keys)
-    verdicts = to_rows(VerdictRow, stored.filter(~pc.field("erased")))
+    verdicts = to_rows(VerdictRow, oldest_first(VERDICTS, stored.filter(~pc.field("erased"))))
     # A run's report follows its verdicts. Decisions that came in together go by their own times.
     events: list[tuple[int, Event]] = [
         *((runs[row.run].began, event) for row, event in _verdicts(store, verdicts, runs)),

@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 from paraph.checks.case import Judgement
 from paraph.enrolment.offers import first_name_on
 from paraph.review.feedback_file import DecisionLine
-from paraph.store.columns import to_rows
+from paraph.store.columns import to_rows, with_columns
 from paraph.store.keys import item_key, spans
-from paraph.store.rows import latest
+from paraph.store.rows import latest, oldest_first
 from paraph.store.segments import rows_in
 from paraph.store.store import Store
 from paraph.store.tables import REFERENCES, VERDICTS, Decision, VerdictRow
@@ -21,6 +21,11 @@ from paraph.workspace.mandates import Mandates
 from paraph.workspace.signatures import images_of
 
 _ROWS_AT_ONCE = 1_000_000
+#: A few hundred items lie in every segment, and whole verdicts would take several times as long to read.
+_NEEDED = (
+    *("item", "writer", "account", "routing", "claim", "fingerprint", "scan", "image", "erased"),
+    *("verdict", "signatory", "score", "others", "signatories"),
+)
 
 
 class Subject(NamedTuple):
@@ -37,8 +42,9 @@ class Subjects:
         self, store: Store, lines: Sequence[DecisionLine], said: Mapping[str, list[Decision]]
     ) -> None:
         items = {line.item for line in lines}
-        stored = store.read(VERDICTS, set(map(item_key, items)))
-        rows = to_rows(VerdictRow, stored.sort_by([(name, "ascending") for name in VERDICTS.order]))
+        stored = store.read(VERDICTS, set(map(item_key, items)), columns=[*_NEEDED, *VERDICTS.order])
+        stored = with_columns(VerdictRow, oldest_first(VERDICTS, stored), source="", extra={})
+        rows = to_rows(VerdictRow, stored)
         self._rows = {row.item_id: row for row in rows}
         #: Each item's images with the time at which they were first scanned. The present one is last.
         self._images: dict[str, list[tuple[str, str]]] = defaultdict(list)

@@ -76,7 +76,8 @@ def with_columns(kind: Any, table: pa.Table, **columns: Any) -> pa.Table:
 
 
 def constant_column(kind: Any, name: str, value: Any, length: int) -> pa.Array:
-    return pa.repeat(pa.scalar(value, schema_of(kind).field(name).type), length)
+    # Arrow cannot repeat a list or a map no times.
+    return pa.repeat(pa.scalar(value, schema_of(kind).field(name).type), max(length, 1))[:length]
 
 
 def default_of(kind: Any, name: str) -> Any:

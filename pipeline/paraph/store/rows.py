@@ -39,6 +39,10 @@ class Table(Generic[AnyRow]):
         return schema_of(cast(Any, self.row))
 
 
+def oldest_first(table: Table[Any], rows: pa.Table) -> pa.Table:
+    return rows.sort_by([(name, "ascending") for name in table.order])
+
+
 def latest(table: Table[Any], rows: pa.Table) -> pa.Table:
     """Those of `rows` that no other supersedes, in order of key."""
     if len(rows) < 2:

@@ -113,7 +113,8 @@ class Store:
                 rows = self._rows(segment, table, names)
                 first, last = np.searchsorted(rows["key"].to_numpy(), [where.start, where.stop])
                 return rows.slice(first, last - first)
-            rows = _remembered(self.place / segment.name, lambda: self._rows(segment, table)).select(names)
+            kept_as = self.place / " ".join([segment.name, *(columns or ())])
+            rows = _remembered(kept_as, lambda: self._rows(segment, table, names))
             return rows.filter(pc.is_in(rows["key"], wanted))
 
         parts = self.place.side_by_side(part, segments)

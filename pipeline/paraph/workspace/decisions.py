@@ -11,6 +11,7 @@ from cachetools import LRUCache, cached
 
 from paraph.store.columns import to_rows
 from paraph.store.keys import Where, image_key, spans
+from paraph.store.rows import oldest_first
 from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
 from paraph.store.tables import DECISIONS, FORGERIES, Decision, Forgery, VerdictRow
@@ -26,7 +27,7 @@ _ROWS_AT_ONCE = 1_000_000
 
 def decisions_on(store: Store, where: Where) -> dict[str, list[Decision]]:
     """All that was said of the items with these keys, the earliest first."""
-    rows = store.read(DECISIONS, where).sort_by([(name, "ascending") for name in DECISIONS.order])
+    rows = oldest_first(DECISIONS, store.read(DECISIONS, where))
     by_item = defaultdict(list)
     for decision in to_rows(Decision, rows):
         by_item[decision.item].append(decision)

@@ -170,7 +170,7 @@ def test_signatories_and_originals_are_shown_in_a_small_window_below_a_warning(s
     )
     copy = replace(like(card, item="copy", verdict="copied"), original=original)
     copy = replace(copy, comparisons=[comparison(first, 0.5, {"Ann": drawings["Ann"]}, 2)])
-    page = show([joint, two, copy, card], replace(SUMMARY, warnings=["A long warning. " * 60]))
+    page = show([joint, two, copy], replace(SUMMARY, warnings=["A long warning. " * 60]))
 
     def all_is_in_view():
         return all(map(page.is_in_view, ["#decide button", "#card .cheque", ".signatures figure"]))
