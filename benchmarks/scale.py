@@ -1,5 +1,6 @@
 """Ten times the writers and ten times the items: time for each, memory, and the scheduler's load."""
 
+import random
 import statistics
 import threading
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import psutil
 from benchmarks.verbs import command_seconds
-from benchmarks.workload import cluster, seconds
+from benchmarks.workload import cluster, fresh, manifest, seconds
 
 import paraph
 from paraph.synthetic.signatures import draw_signature
@@ -16,6 +17,7 @@ from paraph.synthetic.signatures import draw_signature
 REFERENCES = 2
 #: So many writers each have one more item in a later scan.
 NIGHTLY = 1000
+DECISIONS = 300
 #: A tenth of the size, then all of it.
 SHARES = (10, 1)
 
@@ -76,7 +78,7 @@ def measure(folder, options):
             )
             if share == 1:
                 yield from _one_image(workspace, archive, writers)
-                yield "`status`, as a command", f"{command_seconds('status', workspace):.1f} s", ""
+                yield from _without_a_cluster(workspace, folder)
                 yield "The scheduler's time a task", f"{_seconds_a_task(client) * 1000:.1f} ms", ""
     for unit in ("writer", "item"):
         yield (
@@ -84,6 +86,19 @@ def measure(folder, options):
             f"{each[unit, 1] / each[unit, 10] - 1:+.0%}",
             "at most 20%",
         )
+
+
+def _without_a_cluster(workspace, folder):
+    status = command_seconds("status", workspace)
+    yield "`status`, as a command", f"{status:.1f} s", ""
+    stored = paraph.read_verdicts(workspace)["item"].to_pylist()
+    items = random.Random(0).sample(stored, min(DECISIONS, len(stored)))
+    decisions = manifest(folder, [{"item": item, "decision": "genuine"} for item in items])
+    for name, arguments in {
+        "`history` of one item": ("history", workspace, "--item", items[0]),
+        f"Recording {DECISIONS} decisions": ("feedback", fresh(workspace), decisions, "--record-only"),
+    }.items():
+        yield f"{name}, against `status`", f"{command_seconds(*arguments) / status:.1f} times", "at most 2"
 
 
 def _one_image(workspace, archive, writers):

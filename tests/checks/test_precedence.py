@@ -41,6 +41,12 @@ def test_the_first_fault_gives_the_verdict(present):
     assert judgement_of(case).verdict == [*faults, "match"][0]
 
 
+def test_whoever_may_clear_the_first_fault_is_told_of_the_others():
+    faults = FAULTS["mismatch"] | FAULTS["duplicate"] | FAULTS["outside-mandate"]
+    detail = judgement_of(replace(GOOD, **faults)).detail
+    assert all(words in detail for words in ("not like enough", "presented as first", "up to 99"))
+
+
 def test_a_score_at_the_threshold_does_not_pass():
     assert judgement_of(replace(GOOD, band=Band(Decimal(0), 3, FITS.score))).verdict == "mismatch"
 

@@ -24,6 +24,7 @@ def night(tmp_path_factory, enrolled, client):
         | {"serial": n, "sequence": f"00{n}", "date": f"2025-03-0{n}", "branch": "=north"}
         for n, (item, (path, amount)) in enumerate(images.items(), 1)
     ]
+    rows[-1]["returned"] = "yes"
     workspace = shutil.copytree(enrolled, folder / "workspace")
     first, again = (
         paraph.scan(workspace, manifest(folder / f"{name}.csv", own), budget=LENIENT, client=client)

@@ -85,6 +85,7 @@ def test_the_evidence_is_on_the_verdicts_that_were_reviewed(reviewed, client):
 
 
 def test_the_deadline_goes_by_amount_and_dates_select(bank, decisions, client):
+    assert "already returned" in paraph.outcomes(bank, unreviewed="pay", client=client).warnings[-1]
     paraph.feedback(bank, decisions(("unreadable", "rescan"), ("match 2", "return")))
     evidence = paraph.outcomes(bank, since="2025-03-02", unreviewed={0: "pay", 500: "return"}, client=client)
     assert actions(evidence) == {
@@ -107,7 +108,7 @@ def test_a_new_image_ends_a_decision_to_pay_or_rescan_and_not_one_to_return(
     bank, decisions, client, tmp_path
 ):
     words = {"mismatch 1": "pay", "mismatch 2": "return", "unreadable": "rescan"}
-    paraph.feedback(bank, decisions(*words.items()))
+    paraph.feedback(bank, decisions(("mismatch 1", "return"), *words.items()))
     images = [signature(tmp_path, *take) for take in [(7, 1), (1, 22), (1, 23)]]
     rows = [
         {

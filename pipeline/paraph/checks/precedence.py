@@ -30,6 +30,8 @@ def judgement_of(case: Case) -> Judgement:
         verdict, detail, deciding = Verdict.MATCH, _likeness(case), case.best
     if verdict in (Verdict.MATCH, Verdict.MISMATCH) and deciding.signatory in case.weak:
         detail += f" The references of {deciding.signatory} are too few or too unlike to be sure."
+    if verdict in (Verdict.MISMATCH, Verdict.COPIED, Verdict.DUPLICATE):
+        detail += _further_objections(case, verdict)
     if case.resend_of:
         detail += f" It was sent before, with the same image and fields, as {case.resend_of}."
     is_scored = deciding.score is not None
@@ -44,6 +46,12 @@ def judgement_of(case: Case) -> Judgement:
         copy_of=referral.copy_of if referral else None,
         resend_of=case.resend_of,
     )
+
+
+def _further_objections(case: Case, verdict: str) -> str:
+    """A reviewer who clears the first objection pays the cheque, so they must know of the others."""
+    referrals = filter(None, (check(case) for check in (check_duplicate, check_mandate)))
+    return "".join(f" Also: {one.detail}" for one in referrals if one.verdict != verdict)
 
 
 def _likeness(case: Case) -> str:

@@ -58,6 +58,9 @@ def _summary(summary: Summary) -> Iterator[str]:
         yield f"A capacity of {summary.capacity:,} allows a budget of {summary.budget_for_capacity:g}%."
     elif summary.capacity:
         yield f"A capacity of {summary.capacity:,} is too small at any budget."
+    if summary.on_no_page:
+        again = f"paraph report WORKSPACE --run {summary.run} --shares N"
+        yield f"The last {summary.on_no_page:,} by rank are on no page. `{again}` draws them all."
     yield f"Report: {summary.report}"
 
 

@@ -70,7 +70,9 @@ class Summary:
     #: The highest budget at which the team could review all that is referred.
     budget_for_capacity: float | None = None
     #: How many reviewers the referred items are dealt out to.
-    shares: int = 1
+    shares: int | None = None
+    #: The referred items that a report with pages, but without shares, had no room for.
+    on_no_page: int = 0
     bands: list[Band] = field(default_factory=list)
     alternatives: list[Alternative] = field(default_factory=list)
     scores: Histogram = Histogram()

@@ -16,7 +16,7 @@ from paraph.store.segments import rows_in
 from paraph.store.store import Store
 from paraph.store.tables import REFERENCES, VERDICTS, Decision, VerdictRow
 from paraph.store.versions import Settings
-from paraph.verdicts import GENUINE, ON_THE_HAND, Verdict
+from paraph.verdicts import FORGED, GENUINE, ON_THE_HAND, Verdict
 from paraph.workspace.mandates import Mandates
 from paraph.workspace.signatures import images_of
 
@@ -63,6 +63,8 @@ class Subjects:
         if not (row := self._rows.get(line.item)):
             return _reference(line, self._enrolled[line.item])
         shown = self._images[line.item]
+        if line.decision == FORGED:  # it is meant for an image, even if the item has lost it since
+            shown = [one for one in shown if one[1]] or shown
         image = next((image for scan, image in reversed(shown) if scan <= time), shown[0][1])
         if line.decision not in ON_THE_HAND:
             return Subject(image)

@@ -42,7 +42,7 @@ def scan(
     report: Location | None = None,
     budget: Budget | None = None,
     capacity: int | None = None,
-    shares: int = 1,
+    shares: int | None = None,
     tables_only: bool = False,
     since: datetime.date | None = None,
     until: datetime.date | None = None,
@@ -98,7 +98,7 @@ def rescore(
     parameters: Mapping[str, Any] | None = None,
     budget: Budget | None = None,
     capacity: int | None = None,
-    shares: int = 1,
+    shares: int | None = None,
     tables_only: bool = False,
     **cluster: Unpack[ClusterOptions],
 ) -> Summary:
@@ -145,7 +145,7 @@ def report(
     since: datetime.date | None = None,
     until: datetime.date | None = None,
     capacity: int | None = None,
-    shares: int = 1,
+    shares: int | None = None,
     tables_only: bool = False,
     **cluster: Unpack[ClusterOptions],
 ) -> Summary:
@@ -181,7 +181,7 @@ def _checked(
     workspace: Place,
     budget: Budget | None,
     capacity: int | None,
-    shares: int,
+    shares: int | None,
     model_version: int | None = None,
 ) -> dict[str, float]:
     """Refuse what is plainly wrong before a cluster starts, and return the run's budget."""
@@ -189,6 +189,6 @@ def _checked(
     version(snapshot, model_version)
     if capacity is not None and capacity < 1:
         raise ParaphError("The capacity is the number of items that the team can review, at least 1.")
-    if not 1 <= shares <= MOST_SHARES:
+    if shares is not None and not 1 <= shares <= MOST_SHARES:
         raise ParaphError(f"The shares are the number of reviewers, from 1 to {MOST_SHARES:,}.")
     return by_amount(budget, Settings.of(snapshot).budget)

@@ -47,6 +47,8 @@ def demo(folder: Location = "paraph-demo", **cluster: Unpack[ClusterOptions]) ->
         enrolment = enrol(place / "workspace", made.references, client=client)
         summary = scan(place / "workspace", made.archive, report=place / "report", client=client)
     verdicts: dict[str, Counter[str]] = defaultdict(Counter)
-    for row in pq.read_table(pa.BufferReader((place / "report/results.parquet").read())).to_pylist():
+    # Without threads: one that outlives the interpreter aborts the process as it lets go of these bytes.
+    results = pq.ParquetFile(pa.BufferReader((place / "report/results.parquet").read()))
+    for row in results.read(use_threads=False).to_pylist():
         verdicts[made.truth_of(row["source"], row["serial"]).kind][row["verdict"]] += 1
     return Demo(enrolment.writers, summary, {kind: dict(counts) for kind, counts in verdicts.items()})

@@ -63,21 +63,26 @@ def latest_decisions(
 
 
 def applicable_decisions(store: Store, verdicts: pa.Table) -> dict[str, list[Decision]]:
-    """What was said of these verdicts' items and still counts.
-
-    A new image ends the decisions on the old one, except those to return the cheque.
-    """
+    """What was said of these verdicts' items and still counts."""
     said = decisions_on(store, set(verdicts["key"].to_pylist()))
     rows = to_rows(VerdictRow, verdicts.filter(pc.field("item").isin(pa.array(said, pa.string()))))
     return {
         row.item_id: [
-            one
-            for one in said[row.item_id]
-            if (one.image == image or ACTIONS.get(one.decision, RETURN) == RETURN)
-            and not may_be_overruled(store, one)
+            one for one in _outlasting(said[row.item_id], image) if not may_be_overruled(store, one)
         ]
         for row, image in zip(rows, images_of(store, rows), strict=True)
     }
+
+
+def _outlasting(said: list[Decision], image: str) -> list[Decision]:
+    """A new image ends the decisions on earlier ones, unless they ended in returning the cheque."""
+    earlier = latest_of(one for one in said if one.image != image or one.decision == RETRACTED)
+    return said if earlier and ACTIONS[earlier.decision] == RETURN else _on(image, said)
+
+
+def _on(image: str, said: Iterable[Decision]) -> list[Decision]:
+    """A retraction is of all its reviewer's decisions on the item, whichever image it had by then."""
+    return [one for one in said if one.image == image or one.decision == RETRACTED]
 
 
 def may_be_overruled(store: Store, decision: Decision) -> bool:
@@ -93,11 +98,12 @@ def forged_images(store: Store, images: Iterable[str]) -> dict[str, str]:
     else:
         by_image = _ever_forged(store)
         marked = [row for image in wanted for row in by_image.get(image, ())]
+    if not marked:
+        return {}
     said, forged = decisions_on(store, {row.item_key for row in marked}), {}
     for row in sorted(marked, key=lambda row: row.item):
-        # An item may have had several images, and a decision on one says nothing of another.
-        on_image = (d for d in said.get(row.item, ()) if d.image == row.image or d.decision == RETRACTED)
-        if (latest := latest_of(on_image, ON_THE_HAND)) and latest.decision == FORGED:
+        latest = latest_of(_on(row.image, said.get(row.item, ())), ON_THE_HAND)
+        if latest and latest.decision == FORGED:
             forged[row.image] = row.item
     return forged
 

@@ -51,3 +51,8 @@ def test_every_rank_is_on_one_page_and_the_shares_are_even(referred, shares, cap
     for place, own in pages.items():
         assert len(own) <= PAGE_LIMIT and set(own) <= set(paging.ranks(place[0]))
         assert {rank > (capacity or referred) for rank in own} == {paging.is_beyond_capacity(*place)}
+
+
+def test_only_shares_or_a_capacity_draw_more_than_a_few_pages():
+    pagings = (Paging.of(9000, *options) for options in [(None, None), (None, 50), (None, 3000), (1, 50)])
+    assert [one.paged for one in pagings] == [2000, 2000, 3000, 9000]

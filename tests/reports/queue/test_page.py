@@ -361,6 +361,7 @@ def test_a_full_page_shows_the_run_and_leads_to_the_next(show, card):
         capacity=800,
         beyond_capacity=Load(49_200, Decimal("4452600.00")),
         budget_for_capacity=0.1,
+        on_no_page=48_000,
         bands=[Band(Decimal(0), 3, -1.0), Band(Decimal(5000), 10, 0.5)],
         alternatives=[Alternative(0.1, -3.0, 700, 750), Alternative(3, -1.0, 50_000, 50_000)],
         scores=Histogram([-3.0, -1.0, 1.0], [0, 950_000], [50_000, 0]),
@@ -374,7 +375,8 @@ def test_a_full_page_shows_the_run_and_leads_to_the_next(show, card):
     assert len(listed(page)) == PAGE_LIMIT and page.is_in_view(".warnings")
     assert page.each("#pages a", "node.getAttribute('href')") == ["page-2.html", "page-4.html"]
     for part, text in {
-        "#pages": "Page 3 of 101, beyond capacity",
+        "#pages": "Page 3 of 5, beyond capacity",
+        "#left-off": "48,000 more are referred",
         "#items": "1,000,000",
         "#amount": "4,525,000.00",
         "#capacity": "49,200, worth 4,452,600.00",

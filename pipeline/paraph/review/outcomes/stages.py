@@ -35,8 +35,9 @@ class Joined:
     reported: list[Segment]
     sums: Sums
     extras: set[str]
-    #: How many of the items to pay were sent before.
+    #: How many of the items to pay were sent before, and how many the bank has returned.
     resent: int
+    returned: int
 
 
 def join(store: Store, part: Part, selection: Selection, deadline: Deadline) -> Joined:
@@ -55,12 +56,14 @@ def join(store: Store, part: Part, selection: Selection, deadline: Deadline) -> 
     sums = Sums.of(reviewed, matches.filter(pc.field("decision") == FORGED), latest(_BY_VERSION, stored))
 
     as_reviewed = pc.if_else(outcomes["decision"].is_valid(), reviewed["verdict"], None)
+    paid = outcomes.select(["action", "resend_of", "returned"]).filter(pc.field("action") == PAY)
     return Joined(
         store.write(OUTCOMES, with_columns(OutcomeRow, outcomes, reviewed_verdict=as_reviewed)),
         store.write(REPORTED, with_columns(Reported, current, run=store.run, verdict_id=0)),
         sums,
         extra_names(current),
-        len(outcomes.filter(pc.field("resend_of").is_valid() & (pc.field("action") == PAY))),
+        len(paid["resend_of"].drop_null()),
+        len(paid.filter(pc.field("returned"))),
     )
 
 

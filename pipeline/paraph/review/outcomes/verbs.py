@@ -2,7 +2,7 @@
 
 import datetime
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Unpack
 
 from paraph.arguments import converting
@@ -71,7 +71,7 @@ def outcomes(
             passed_forgeries=sums.passed_forgeries(),
             overrides=sums.overrides(),
             by_model_version=sums.versions(),
-            warnings=_warnings(parts, selection),
+            warnings=list(_warnings(parts, selection)),
             seconds=work.seconds,
         )
         (folder / "index.html").write(render_evidence(evidence).encode())
@@ -81,12 +81,13 @@ def outcomes(
     return evidence
 
 
-def _warnings(parts: list[Joined], selection: Selection) -> list[str]:
+def _warnings(parts: list[Joined], selection: Selection) -> Iterator[str]:
     if selection.given() and not any(part.rows for part in parts):
-        return ["No stored item is of these runs and dates."]
+        yield "No stored item is of these runs and dates."
     if resent := sum(part.resent for part in parts):
-        return [
+        yield (
             f"{resent:,} of the items to pay were sent before, with the same image and fields. "
             "`resend_of` names the first. See that none is paid twice."
-        ]
-    return []
+        )
+    if returned := sum(part.returned for part in parts):
+        yield f"The archive lists {returned:,} of the items to pay as already returned. See `returned`."

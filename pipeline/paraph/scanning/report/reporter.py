@@ -55,7 +55,7 @@ class Reporter:
         budget: Mapping[str, float],
         capacity: int | None,
         page: bool,
-        shares: int = 1,
+        shares: int | None = None,
     ) -> None:
         record = session.run.record
         calibration = load_basis(session.store, version, ("calibration",)).calibration
@@ -121,7 +121,7 @@ class Reporter:
         rows = [segment for part in chosen for segment in part.verdicts]
         tally = sum((part.tally for part in chosen), Tally())
         capacity, shows_matches = self.summary.capacity, self.summary.command == "report"
-        paging = Paging(tally.referred().items, self.summary.shares, capacity)
+        paging = Paging.of(tally.referred().items, self.summary.shares, capacity)
         options = TableOptions(sorted(tally.extras), paging, self._page, shows_matches, self.summary.started)
         ((beyond_capacity, queued),) = session.near(
             place, "write-tables", write_results, [rows], place, options
@@ -136,6 +136,7 @@ class Reporter:
             verdicts={verdict.value: tally.verdicts[verdict] for verdict in Verdict},
             referred=tally.referred(),
             beyond_capacity=beyond_capacity,
+            on_no_page=tally.referred().items - paging.paged if self._page else 0,
             budget_for_capacity=budget_for_capacity,
             alternatives=others,
             scores=tally.histogram(),

@@ -82,7 +82,9 @@ def write_results(
 
 def _files(referred: list[int], matches: int, paging: Paging) -> list[str]:
     """The pages of the items with these ranks, and then of so many matches."""
-    return [paging.file(*paging.place(rank)) for rank in referred] + [FRONT_PAGE] * matches
+    return [paging.file(*paging.place(rank)) for rank in referred if rank <= paging.paged] + [
+        FRONT_PAGE
+    ] * matches
 
 
 def mostly_unknown(store: Store, parts: list[Segment]) -> str:
