@@ -38,7 +38,10 @@ def test_the_demo_runs_on_loopback_alone_and_finds_every_fault(tmp_path):
     assert verdicts.pop("genuine")["match"] >= 48 and verdicts.pop("imitation")["mismatch"] >= 4
     assert verdicts["copied signature"]["copied"] >= 2 and verdicts["presented twice"] == {"duplicate": 2}
     assert not any("match" in counts for counts in verdicts.values())
-    assert (tmp_path / "demo/report/index.html").exists()
+    page, rows = (tmp_path / "demo/report/index.html").read_text(), results(tmp_path / "demo/report").values()
+    repeating = [row for row in rows if row["copy_of"]]
+    assert any("paid.x937" in row["copy_of"] for row in repeating)
+    assert page.count('aria-label="The other cheque"') == page.count("<dt>Other cheque") == len(repeating)
     assert not re.search(r'<script[^>]*src="http', (tmp_path / "performance.html").read_text())
 
 

@@ -163,3 +163,8 @@ def test_reports_show_the_latest_decision_and_removal_leaves_it(bank, night, dec
     assert listed.report in paraph.remove(bank, before="2025-03-02", dry_run=False, client=client).reports
     removed = paraph.history(bank, item="match 1")
     assert removed.removed and {one.kind for one in removed.events} == {"report", "decision"}
+
+
+def test_only_a_fair_sample_is_held_against_the_budget(bank, night, client):
+    assert "3 of the 5 scored items" in night.warnings[0]
+    assert paraph.report(bank, verdicts=["mismatch"], tables_only=True, client=client).warnings == []

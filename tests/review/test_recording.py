@@ -88,6 +88,11 @@ def test_several_files_name_their_disagreements_and_their_order_decides_nothing(
         ),
         ([("genuine", "ann", "2999"), ("forged", "chief", None)], ("forged", "chief"), True),
         ([("pay", "ann", None), ("return", "chief", None), ("pay", "ann", None)], ("return", "chief"), False),
+        (
+            [("pay", "ann", None), ("forged", "chief", None), ("pay", "ann", None, "ok")],
+            ("forged", "chief"),
+            True,
+        ),
         ([("rescan", "ann", None), ("pay", "ann", None), ("rescan", "ann", None)], ("rescan", "ann"), False),
     ],
 )

@@ -64,12 +64,18 @@ def record(run: Run, lines: Sequence[DecisionLine], now: str) -> Feedback:
     for line in sorted(lines, key=lambda line: ACTIONS.get(last_lines[line.file, line.item].decision) != PAY):
         own = [one for one in said[line.item] if not may_be_overruled(store, one)]
         is_last = line is last_lines[line.file, line.item]
-        if _is_known(line, own, is_last):
+        known = _repeated(line, own, is_last)
+        if known and is_last and not line.time:
+            problems += _overruled(line, own)
+        if any(
+            (d.time, d.reviewer, d.note) == (k.time, line.reviewer, line.note) for k in known for d in own
+        ):
             repeated += 1
-            problems += _overruled(line, own) if is_last and not line.time else []
             continue
         # Another's clock may be ahead, and a row without a time is meant to be the latest.
-        time = line.time or max([now, *(one.time for one in own)])
+        word, time = line.decision, line.time or max([now, *(one.time for one in own)])
+        if known and word != NOTE:  # a new note on a decision must not make that decision again
+            word, time = NOTE, known[-1].time
         try:
             image, writer, doubt = subjects.of(line, time)
         except LookupError as error:
@@ -79,8 +85,7 @@ def record(run: Run, lines: Sequence[DecisionLine], now: str) -> Feedback:
             key=item_key(line.item),
             revision=store.snapshot.number,
             item=line.item,
-            # A new note on a known decision must not make that decision again.
-            decision=NOTE if line.time and any(_repeats(line, one) for one in own) else line.decision,
+            decision=word,
             reviewer=line.reviewer,
             time=time,
             note=line.note,
@@ -89,7 +94,7 @@ def record(run: Run, lines: Sequence[DecisionLine], now: str) -> Feedback:
             recorded=now,
             file=line.file,
         )
-        if doubt and decision.decision == GENUINE:
+        if doubt and word == GENUINE:
             problems.append(f"{line.where}: {line.item} cannot be a reference, as {doubt}.")
         new.append(decision)
         said[line.item] = sorted([*said[line.item], decision], key=lambda one: one.time)
@@ -107,19 +112,20 @@ def _commit(run: Run, new: list[Decision], teaching: list[int]) -> None:
     run.commit(written, facts={FORGERIES_INDEXED: True})
 
 
-def _repeats(line: DecisionLine, known: Decision) -> bool:
-    """Whether the line is this decision, whatever its note."""
-    is_same_signer = line.decision not in ON_THE_HAND or line.writer in ("", known.writer)
-    is_same_word = (known.decision, known.reviewer) == (line.decision, line.reviewer)
-    return is_same_word and is_same_signer and line.time in ("", known.time)
+def _repeated(line: DecisionLine, said: list[Decision], is_last: bool) -> list[Decision]:
+    """The recorded decisions that the line says again, whatever its note.
 
-
-def _is_known(line: DecisionLine, said: list[Decision], is_last: bool) -> bool:
-    """An old file without times, taken in again, must not pay what was refused since."""
+    An old file without times must not pay what was refused since. But its last word may refuse anew.
+    """
     if is_last and not line.time and line.decision != NOTE and ACTIONS.get(line.decision) != PAY:
         said = [one for one in said if one.decision != NOTE][-1:]
-    times = {one.time for one in said if _repeats(line, one)}
-    return any(one.time in times and (one.reviewer, one.note) == (line.reviewer, line.note) for one in said)
+    return [
+        one
+        for one in said
+        if (one.decision, one.reviewer) == (line.decision, line.reviewer)
+        and line.time in ("", one.time)
+        and (line.decision not in ON_THE_HAND or line.writer in ("", one.writer))
+    ]
 
 
 def _overruled(line: DecisionLine, said: list[Decision]) -> list[str]:

@@ -373,7 +373,7 @@ def test_a_full_page_shows_the_run_and_leads_to_the_next(show, card):
 
     page = show(cards, summary, page=3)
     assert len(listed(page)) == PAGE_LIMIT and page.is_in_view(".warnings")
-    assert page.each("#pages a", "node.getAttribute('href')") == ["page-2.html", "page-4.html"]
+    assert page.each("#pages a[href$=html]", "node.getAttribute('href')") == ["page-2.html", "page-4.html"]
     for part, text in {
         "#pages": "Page 3 of 5, beyond capacity",
         "#left-off": "48,000 more are referred",

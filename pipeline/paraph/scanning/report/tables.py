@@ -52,6 +52,7 @@ def write_results(
     )
     every_rank = ranks(referred)
     beyond = referred.filter(every_rank > (paging.capacity or len(referred)))
+    may_be_decided = (pc.field("scan") != options.started) | pc.field("previous_verdict").is_valid()
     queued: list[Segment] = []
     given, room = 0, paging.room_for_matches() if options.shows_matches else 0
     with table_writer(place, "results") as add_results, table_writer(place, "signatures") as add_signatures:
@@ -61,20 +62,14 @@ def write_results(
             rank = np.zeros(len(rows), np.int64)
             rank[~matched] = every_rank[given : (given := given + int((~matched).sum()))]
             rows = rows.append_column("rank", pa.array(rank, mask=matched)).sort_by(_IN_RANK)
-            older = rows.filter(
-                (pc.field("scan") != options.started) | pc.field("previous_verdict").is_valid()
-            )
-            rows = with_decisions(rows, latest_decisions(store, older))
+            rows = with_decisions(rows, latest_decisions(store, rows.filter(may_be_decided)))
 
             matches = min(room, int(matched.sum()))
-            files = _files(rows["rank"].drop_null().to_pylist(), matches, paging) if options.has_pages else []
             room -= matches
-            rows = rows.append_column(
-                "review_page", pa.array(files + [None] * (len(rows) - len(files)), pa.string())
-            )
-            queued += store.write(
-                QUEUED, with_columns(Queued, rows[: len(files)], key=list(map(number, files)))
-            )
+            files = _files(rows["rank"].drop_null().to_pylist(), matches, paging) if options.has_pages else []
+            pages = pa.array(files + [None] * (len(rows) - len(files)), pa.string())
+            rows, keys = rows.append_column("review_page", pages), list(map(number, files))
+            queued += store.write(QUEUED, with_columns(Queued, rows[: len(files)], key=keys))
             add_results(with_extra_columns(as_results(rows), options.extras))
             add_signatures(as_signature_results(rows))
     return Load(len(beyond), total_amount(beyond)), queued
@@ -82,9 +77,8 @@ def write_results(
 
 def _files(referred: list[int], matches: int, paging: Paging) -> list[str]:
     """The pages of the items with these ranks, and then of so many matches."""
-    return [paging.file(*paging.place(rank)) for rank in referred if rank <= paging.paged] + [
-        FRONT_PAGE
-    ] * matches
+    files = [paging.file(*paging.place(rank)) for rank in referred if rank <= paging.paged]
+    return files + [FRONT_PAGE] * matches
 
 
 def mostly_unknown(store: Store, parts: list[Segment]) -> str:
