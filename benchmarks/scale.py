@@ -98,7 +98,8 @@ def _without_a_cluster(workspace, folder):
         "`history` of one item": ("history", workspace, "--item", items[0]),
         f"Recording {DECISIONS} decisions": ("feedback", fresh(workspace), decisions, "--record-only"),
     }.items():
-        yield f"{name}, against `status`", f"{command_seconds(*arguments) / status:.1f} times", "at most 2"
+        taken = command_seconds(*arguments, runs=1)  # a second time, the decisions would be known
+        yield f"{name}, against `status`", f"{taken / status:.1f} times", "at most 2"
 
 
 def _one_image(workspace, archive, writers):

@@ -17,10 +17,10 @@ from paraph.synthetic.cheques import Entries
 ITEMS = 200
 
 
-def command_seconds(*arguments):
-    """The best of three runs."""
+def command_seconds(*arguments, runs=3):
+    """The best of a few runs."""
     line = [Path(sys.executable).with_name("paraph"), *arguments]
-    return min(seconds(subprocess.run, line, check=True, capture_output=True) for _ in range(3))
+    return min(seconds(subprocess.run, line, check=True, capture_output=True) for _ in range(runs))
 
 
 def rows(folder, options, items=ITEMS):
