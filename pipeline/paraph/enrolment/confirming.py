@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 
 from paraph.archive.items import Item
 from paraph.enrolment.mandates import changed_mandates
-from paraph.enrolment.offers import first_name_on
 from paraph.enrolment.references import (
     MARKED_FORGED,
     MOST,
@@ -35,7 +34,7 @@ from paraph.store.tables import (
 from paraph.store.versions import Settings
 from paraph.verdicts import FORGED, GENUINE, ON_THE_HAND, Verdict
 from paraph.workspace.decisions import decisions_on, forged_images, latest_of, may_be_overruled
-from paraph.workspace.mandates import Mandates
+from paraph.workspace.mandates import Mandates, first_name_on
 from paraph.workspace.signatures import ink_columns, listed_columns, signature_at, signatures_of
 
 _SUPERSEDED = "superseded", "A later decision, or more recent confirmed items, took its place."

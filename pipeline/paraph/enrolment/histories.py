@@ -12,7 +12,6 @@ from paraph.enrolment.attribution import of_account
 from paraph.enrolment.intake import Intake, replacing_unlisted, tasks_of
 from paraph.enrolment.mandates import strictest_terms, terms_of
 from paraph.enrolment.offer_results import write_offer_results
-from paraph.enrolment.offers import first_name_on
 from paraph.enrolment.reading import read, sample_of
 from paraph.enrolment.references import ACCEPTED, reference_sets_of, write_changes
 from paraph.enrolment.returns import Returns
@@ -27,7 +26,7 @@ from paraph.store.scratch import OFFER_RESULTS, OFFERS, Offer
 from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
 from paraph.store.tables import MANDATES, REFERENCES, Reference
-from paraph.workspace.mandates import Mandates
+from paraph.workspace.mandates import Mandates, first_name_on
 from paraph.workspace.writers import references
 
 #: So many of an account's cheques show a hand that signs one in twenty twice, with a chance of 96%.

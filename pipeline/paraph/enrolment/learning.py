@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from paraph.enrolment.confirming import changed_references
 from paraph.options import ClusterOptions
 from paraph.places import Place
 from paraph.store.leases import is_held
@@ -32,6 +31,8 @@ def learn_unless_busy(workspace: Place, cluster: ClusterOptions) -> Learnt:
 
 def learn(run: Run, cluster: ClusterOptions) -> Learnt:
     """The reminders go last, so that an interruption loses nothing. Only training needs the cluster."""
+    from paraph.enrolment.confirming import changed_references  # recording alone need not load this
+
     added = withdrawn = 0
     while reminders := run.store.segments(UNLEARNT):
         keys = set(run.store.read(UNLEARNT, among=reminders)["key"].to_pylist())

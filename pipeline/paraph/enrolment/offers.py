@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from paraph.archive.accounts import AccountRule, routing_key, with_routing
 from paraph.archive.items import Item
 from paraph.enrolment.admission import origin_of
 from paraph.options import Search
@@ -13,7 +12,7 @@ from paraph.store.store import Store
 from paraph.store.tables import PAID_CHEQUE
 from paraph.store.versions import Settings
 from paraph.workspace.items import item_rows
-from paraph.workspace.mandates import Mandates, key_of_account
+from paraph.workspace.mandates import Mandates, first_name_on, key_of_account
 from paraph.workspace.on_us import check_accounts_stay_apart, with_serials_apart
 
 #: The tags of the offers that are keyed by account: those without a writer, and one for each writer it names.
@@ -53,8 +52,3 @@ def write_offers(store: Store, items: list[Item], search: Search) -> list[Segmen
         + offers(unnamed, UNNAMED)
         + offers(list(naming.values()), _NAMING)
     )
-
-
-def first_name_on(item: Item, rule: AccountRule) -> str:
-    """The name of the first hand that is found on an item's account."""
-    return with_routing(rule.key(item.account or "") or "", routing_key(item.routing or ""))

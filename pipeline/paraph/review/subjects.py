@@ -7,7 +7,6 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 
 from paraph.checks.case import Judgement
-from paraph.enrolment.offers import first_name_on
 from paraph.review.feedback_file import DecisionLine
 from paraph.store.columns import to_rows, with_columns
 from paraph.store.keys import item_key, spans
@@ -17,8 +16,8 @@ from paraph.store.store import Store
 from paraph.store.tables import REFERENCES, VERDICTS, Decision, VerdictRow
 from paraph.store.versions import Settings
 from paraph.verdicts import FORGED, GENUINE, ON_THE_HAND, Verdict
-from paraph.workspace.mandates import Mandates
-from paraph.workspace.signatures import images_of
+from paraph.workspace.items import images_of
+from paraph.workspace.mandates import Mandates, first_name_on
 
 _ROWS_AT_ONCE = 1_000_000
 #: A few hundred items lie in every segment, and whole verdicts would take several times as long to read.

@@ -16,7 +16,7 @@ from paraph.store.segments import Segment, rows_in
 from paraph.store.store import Store
 from paraph.store.tables import DECISIONS, FORGERIES, Decision, Forgery, VerdictRow
 from paraph.verdicts import ACTIONS, FORGED, NOTE, ON_THE_HAND, PAY, RETRACTED, RETURN
-from paraph.workspace.signatures import images_of
+from paraph.workspace.items import images_of
 
 #: A fact: the last commit at which decisions were lost. An older one to pay may have been overruled since.
 DECISIONS_LOST = "decisions-lost"

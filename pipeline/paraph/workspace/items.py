@@ -12,6 +12,7 @@ from paraph.options import Search
 from paraph.store.columns import to_columns, with_columns
 from paraph.store.keys import digest, item_key
 from paraph.store.rows import latest
+from paraph.store.store import Store
 from paraph.store.tables import VERDICTS, ItemRow, Tombstone, VerdictRow
 from paraph.verdicts import Verdict
 from paraph.workspace.mandates import claim_key
@@ -75,3 +76,13 @@ def found_by_older_finder(verdicts: pa.Table) -> pa.ChunkedArray:
     """Which of these verdicts rest on what an older finder saw. No finder saw an unreadable image."""
     was_seen = pc.and_not(pc.not_equal(verdicts["verdict"], Verdict.UNREADABLE.value), verdicts["erased"])
     return pc.and_(was_seen, pc.less(verdicts["finder_version"], FINDER_VERSION))
+
+
+def images_of(store: Store, rows: Sequence[VerdictRow]) -> list[str]:
+    """The digest of the pixels behind each verdict, or "". Format 1 kept it only with the signatures."""
+    stored = {}
+    if older := [row for row in rows if row.image is None]:
+        from paraph.workspace.signatures import stored_signatures  # it loads the finder, which is slow
+
+        stored = {name: own[0].image for name, own in stored_signatures(store, older).items()}
+    return [row.image or stored.get((row.item_id, row.fingerprint), "") for row in rows]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
 
-from paraph.archive.accounts import AccountRule, routing_key, same_bank
+from paraph.archive.accounts import AccountRule, routing_key, same_bank, with_routing
 from paraph.archive.items import Item
 from paraph.checks.case import Claim, Signatory, Terms
 from paraph.store.keys import account_key, writer_key
@@ -32,6 +32,11 @@ def claimed_as(item: Item, rule: AccountRule) -> str:
 
 def account_name(account: str, routing: str) -> str:
     return f"account {account}" + (f" at routing {routing}" if routing else "")
+
+
+def first_name_on(item: Item, rule: AccountRule) -> str:
+    """The name of the first hand that is found on an item's account."""
+    return with_routing(rule.key(item.account or "") or "", routing_key(item.routing or ""))
 
 
 class Mandates:

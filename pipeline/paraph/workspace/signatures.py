@@ -17,7 +17,7 @@ from paraph.finding.signature import FINDER_VERSION
 from paraph.store.columns import to_rows
 from paraph.store.rows import latest
 from paraph.store.store import Store
-from paraph.store.tables import SIGNATURES, InkRow, ItemRow, SignatureRow, VerdictRow
+from paraph.store.tables import SIGNATURES, InkRow, ItemRow, SignatureRow
 from paraph.types import Box
 
 Located = TypeVar("Located", FoundSignature, SignatureRow)
@@ -94,13 +94,6 @@ def signatures_of(store: Store, rows: Sequence[ItemRow]) -> list[list[SignatureR
     """Each item's rows, or none if they were lost."""
     stored = stored_signatures(store, rows)
     return [stored.get((row.item_id, row.fingerprint), []) for row in rows]
-
-
-def images_of(store: Store, rows: Sequence[VerdictRow]) -> list[str]:
-    """The digest of the pixels behind each verdict, or "". Format 1 kept it only with the signatures."""
-    older = [row for row in rows if row.image is None]
-    stored = {name: own[0].image for name, own in stored_signatures(store, older).items()} if older else {}
-    return [row.image or stored.get((row.item_id, row.fingerprint), "") for row in rows]
 
 
 def signature_at(box: Box | None, signatures: Sequence[Located]) -> Located | None:
