@@ -62,7 +62,7 @@ def test_the_evidence_is_on_the_verdicts_that_were_reviewed(reviewed, client):
     total = evidence.total
     assert (total.items, total.referred, total.referred_and_reviewed, total.reviewed) == (7, 4, 2, 3)
     assert (total.forged, total.forged_amount, total.passed, total.passed_amount) == (2, 9100, 1, 100)
-    assert evidence.actions == {"pay": Load(3, 440), "return": Load(2, 9100), "hold": Load(2, 60)}
+    assert evidence.actions == {"pay": Load(2, 240), "return": Load(2, 9100), "hold": Load(3, 260)}
     assert [(one.group, one.items, one.forged_amount) for one in evidence.by_verdict] == [
         ("unreadable", 1, 0),
         ("mismatch", 3, 9000),

@@ -6,11 +6,10 @@ from decimal import Decimal
 import pyarrow as pa
 
 from paraph.checks.deadline import Deadline
-from paraph.store.keys import item_key
 from paraph.store.store import Store
 from paraph.store.tables import Decision
 from paraph.verdicts import ACTIONS, HOLD, NOTE, PAY, Verdict
-from paraph.workspace.decisions import decisions_on, forged_images, latest_of
+from paraph.workspace.decisions import forged_images, latest_of
 from paraph.workspace.results import as_outcomes, with_decisions
 
 
@@ -22,8 +21,8 @@ def outcomes_of(
     rows = with_decisions(verdicts, shown)
     cells = (rows[name].to_pylist() for name in ("decision", "verdict", "amount"))
     actions = [
-        _action(decision, verdict, amount, is_doubted, deadline)
-        for decision, verdict, amount, is_doubted in zip(*cells, _doubted(store, rows), strict=True)
+        _action(decision, verdict, amount, hold, deadline)
+        for decision, verdict, amount, hold in zip(*cells, _holds(store, rows), strict=True)
     ]
     return as_outcomes(rows, action=[one for one, _ in actions], action_by=[by for _, by in actions])
 
@@ -33,21 +32,22 @@ def _last_note(said: list[Decision]) -> Decision | None:
 
 
 def _action(
-    decision: str | None, verdict: str, amount: Decimal | None, is_doubted: bool, deadline: Deadline
+    decision: str | None, verdict: str, amount: Decimal | None, hold: str | None, deadline: Deadline
 ) -> tuple[str, str]:
     """The action, and what it follows from."""
     if decision:
         return ACTIONS[decision], "decision"
     action = PAY if verdict == Verdict.MATCH else deadline.action(amount)
-    if action == PAY and is_doubted:
-        return HOLD, "other item"
+    if action == PAY and hold:
+        return HOLD, hold
     return action, "verdict" if verdict == Verdict.MATCH or action == HOLD else "deadline"
 
 
-def _doubted(store: Store, verdicts: pa.Table) -> list[bool]:
-    """Whether each is the image of an item that was marked forged, or repeats one that is not to be paid."""
-    images, firsts = verdicts["image"].fill_null("").to_pylist(), verdicts["resend_of"].to_pylist()
-    forged = forged_images(store, images)
-    said = decisions_on(store, {item_key(first) for first in firsts if first})
-    refused = {item for item, own in said.items() if (one := latest_of(own)) and ACTIONS[one.decision] != PAY}
-    return [image in forged or first in refused for image, first in zip(images, firsts, strict=True)]
+def _holds(store: Store, verdicts: pa.Table) -> list[str | None]:
+    """For each, what keeps it from being paid without a decision, if anything does."""
+    images = verdicts["image"].fill_null("").to_pylist()
+    forged, firsts = forged_images(store, images), verdicts["resend_of"].to_pylist()
+    return [
+        "returned" if is_returned else "other item" if first or image in forged else None
+        for image, first, is_returned in zip(images, firsts, verdicts["returned"].to_pylist(), strict=True)
+    ]

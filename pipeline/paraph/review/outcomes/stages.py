@@ -17,7 +17,7 @@ from paraph.store.scratch import OUTCOMES, OutcomeRow
 from paraph.store.segments import Segment, one_by_one
 from paraph.store.store import Store
 from paraph.store.tables import REPORTED, VERDICTS, Decision, Reported
-from paraph.verdicts import ACTIONS, FORGED, PAY, Outcome, Verdict
+from paraph.verdicts import ACTIONS, FORGED, HOLD, Outcome, Verdict
 from paraph.workspace.decisions import applicable_decisions
 from paraph.workspace.items import current_for
 from paraph.workspace.outcomes import outcomes_of
@@ -35,7 +35,7 @@ class Joined:
     reported: list[Segment]
     sums: Sums
     extras: set[str]
-    #: How many of the items to pay were sent before, and how many the bank has returned.
+    #: How many of the held items were sent before, and how many the bank has returned.
     resent: int
     returned: int
 
@@ -56,14 +56,14 @@ def join(store: Store, part: Part, selection: Selection, deadline: Deadline) -> 
     sums = Sums.of(reviewed, matches.filter(pc.field("decision") == FORGED), latest(_BY_VERSION, stored))
 
     as_reviewed = pc.if_else(outcomes["decision"].is_valid(), reviewed["verdict"], None)
-    paid = outcomes.select(["action", "resend_of", "returned"]).filter(pc.field("action") == PAY)
+    held = outcomes.select(["action", "resend_of", "returned"]).filter(pc.field("action") == HOLD)
     return Joined(
         store.write(OUTCOMES, with_columns(OutcomeRow, outcomes, reviewed_verdict=as_reviewed)),
         store.write(REPORTED, with_columns(Reported, current, run=store.run, verdict_id=0)),
         sums,
         extra_names(current),
-        len(paid["resend_of"].drop_null()),
-        len(paid.filter(pc.field("returned"))),
+        len(held["resend_of"].drop_null()),
+        len(held.filter(pc.field("returned"))),
     )
 
 

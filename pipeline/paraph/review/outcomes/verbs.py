@@ -86,8 +86,8 @@ def _warnings(parts: list[Joined], selection: Selection) -> Iterator[str]:
         yield "No stored item is of these runs and dates."
     if resent := sum(part.resent for part in parts):
         yield (
-            f"{resent:,} of the items to pay were sent before, with the same image and fields. "
-            "`resend_of` names the first. See that none is paid twice."
+            f"{resent:,} of the held items were sent before, with the same image and fields. "
+            "`resend_of` names the first, so that none is paid twice."
         )
     if returned := sum(part.returned for part in parts):
-        yield f"The archive lists {returned:,} of the items to pay as already returned. See `returned`."
+        yield f"The archive lists {returned:,} of the held items as already returned. See `returned`."
