@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.optimize import brentq
 from sklearn.metrics import roc_curve
 
-from paraph.methods.metrics import Outcomes, equal_error_rate, measure
+from paraph.methods.metrics import CAUGHT_AT, Outcomes, equal_error_rate, measure
 
 scores = st.lists(st.integers(-4, 4), min_size=1, max_size=12).map(lambda values: np.array(values, float))
 
@@ -46,9 +46,17 @@ def test_rates_on_a_set_small_enough_to_count():
         "skilled_passed": 50,
         "skilled_eer": 50,
         "skilled_eer_per_writer": 25,
+        **dict.fromkeys(CAUGHT_AT, 0),
         "identified": 50,
         "shortlisted": 75,
     }
+
+
+def test_the_share_caught_is_at_the_highest_threshold_that_keeps_to_the_budget():
+    genuine = [("a", "genuine", float(score), 1) for score in range(1000)]
+    skilled = [("a", "skilled", score + 0.5, np.nan) for score in range(-50, 50)]
+    rates = measure(outcomes(genuine + skilled))
+    assert [rates[name].value for name in CAUGHT_AT] == pytest.approx([53, 60, 80])
 
 
 def test_an_interval_is_wide_when_the_errors_belong_to_few_writers():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ FORGERIES = ("skilled", "random")
 TRUTHS = ("genuine", *FORGERIES, "unsigned")
 #: An item counts as shortlisted when its writer is among this many best candidates.
 SHORTLIST = 5
+#: The review budgets at which the share of imitations caught is given, by the name of that rate.
+CAUGHT_AT = {f"skilled_caught_at_{budget:g}": budget for budget in (0.3, 1, 3)}
 _RESAMPLES = 1000
 _INTERVAL = (2.5, 97.5)
 
@@ -72,8 +75,11 @@ def measure(outcomes: Outcomes) -> dict[str, Estimate]:
         forged = outcomes.truth == kind
         each = per_writer(outcomes, kind)
         rates[f"{kind}_passed"] = share(passed, forged)
-        rates[f"{kind}_eer"] = _pooled(outcomes.score, writer, genuine, forged)
+        rates[f"{kind}_eer"] = _pooled(outcomes.score, writer, genuine, forged, _crossing)
         rates[f"{kind}_eer_per_writer"] = _ratio(np.nan_to_num(each), ~np.isnan(each))
+    for name, budget in CAUGHT_AT.items():
+        skilled = outcomes.truth == "skilled"
+        rates[name] = _pooled(outcomes.score, writer, genuine, skilled, partial(_caught, budget))
     tried = genuine & ~np.isnan(outcomes.place)
     rates["identified"] = share(outcomes.place == 1, tried)
     rates["shortlisted"] = share(outcomes.place <= SHORTLIST, tried)
@@ -124,19 +130,28 @@ def _crossing(rejected: Floats, accepted: Floats) -> float:
     return float(np.interp(0, rejected - accepted, rejected))
 
 
+def _caught(budget: float, rejected: Floats, accepted: Floats) -> float:
+    """At the highest threshold that keeps to the budget."""
+    return float(100 - accepted[rejected.searchsorted(budget + 1e-9) - 1])
+
+
 def _ratio(above: NDArray[np.number], below: NDArray[np.number] | NDArray[np.bool_]) -> _Rate:
     return lambda counts: float(counts @ above / (counts @ below or np.nan))
 
 
 def _pooled(
-    score: Floats, writer: NDArray[np.intp], genuine: NDArray[np.bool_], forged: NDArray[np.bool_]
+    score: Floats,
+    writer: NDArray[np.intp],
+    genuine: NDArray[np.bool_],
+    forged: NDArray[np.bool_],
+    read: Callable[[Floats, Floats], float],
 ) -> _Rate:
-    """The equal error rate at one threshold for all writers. Scores are sorted once for all resamples."""
+    """What is `read` off the `trade_off` of all writers. Scores are sorted once for all resamples."""
     levels, level = np.unique(score, return_inverse=True)
     kinds = [(level[kind], writer[kind]) for kind in (genuine, forged)]
 
     def rate(counts: NDArray[np.int64]) -> float:
         weights = [np.bincount(levels_met, counts[writers], len(levels)) for levels_met, writers in kinds]
-        return _crossing(*_sweep(*weights)) if all(each.any() for each in weights) else np.nan
+        return read(*_sweep(*weights)) if all(each.any() for each in weights) else np.nan
 
     return rate

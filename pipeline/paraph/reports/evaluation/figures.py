@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
-from paraph.methods.metrics import FORGERIES, SHORTLIST, Outcomes, measure, per_writer
+from paraph.methods.metrics import CAUGHT_AT, FORGERIES, SHORTLIST, Outcomes, measure, per_writer
 
 WORST_WRITERS = 5
 RATE_TITLES = {
@@ -17,6 +17,7 @@ RATE_TITLES = {
     "random_eer": "Random EER",
     "skilled_eer_per_writer": "Skilled EER per writer",
     "random_eer_per_writer": "Random EER per writer",
+    **{name: f"Skilled caught at {budget:g}%" for name, budget in CAUGHT_AT.items()},
     "identified": "Identified",
     "shortlisted": f"In the first {SHORTLIST}",
     "unsigned_found": "Unsigned found",
