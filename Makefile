@@ -13,7 +13,7 @@ demo: .venv/.runtime
 	$(BIN)/paraph demo
 
 test: .venv/.development $(SCHEMAS)
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile
 
 lint: .venv/.development
 	$(BIN)/ruff check .

@@ -34,7 +34,7 @@ def test_the_tutorial_and_the_analysis_of_its_demo_run(tmp_path, client, monkeyp
     monkeypatch.chdir(tmp_path)
     exec(code_in("analysis.md", "python"), names := {})
     printed = capsys.readouterr().out
-    assert "mismatch" in printed and "line_value" in printed and printed.split()[-1] == names["cheque"].writer
+    assert "mismatch" in printed and "gauge" in printed and printed.split()[-1] == names["cheque"].writer
 
 
 def test_links_lead_somewhere():

@@ -22,6 +22,7 @@ LAYERS = [
     "enrolment",
     "scanning",
     "review",
+    "calibrating",
     "evaluation",
     "maintenance",
     "workflows",

@@ -2,13 +2,18 @@
 
 import torch
 from torch import Tensor
-from torch.nn.functional import avg_pool2d, binary_cross_entropy_with_logits, cross_entropy
+from torch.nn.functional import avg_pool2d, binary_cross_entropy_with_logits, cross_entropy, softplus
 
 from paraph.finding.detector import KINDS
 from paraph.finding.voting import CELL
+from training.examples.describer import GENUINE
 from training.examples.detector import UNASKED
 
 Batch = dict[str, Tensor]
+#: Places of one signature that lie this many spreads apart are different places.
+_ELSEWHERE = 0.3
+#: The differences of cosines that matter, for one place and for the mean of a signature's.
+_FOR_PLACE, _FOR_SIGNATURE = 0.07, 0.035
 
 
 def _errors(logits: Tensor, truth: Tensor) -> Tensor:
@@ -60,3 +65,19 @@ def of_cleaner(outputs: tuple[Tensor, ...], batch: Batch) -> Batch:
     covered = batch["covered"]
     errors = (_errors(outputs[0], covered) * inked).sum((1, 2, 3))
     return {"covered": (errors / (1500 + 0.5 * (covered * inked).sum((1, 2, 3)))).mean()}
+
+
+def of_describer(outputs: tuple[Tensor, ...], batch: Batch) -> Batch:
+    """A place should be likest to itself in the writer's other signatures, and so should all together."""
+    descriptors = outputs[0][:, :, 0]
+    cosines = torch.einsum("adk,bdl->akbl", descriptors[:GENUINE], descriptors)
+    same = cosines.diagonal(dim1=1, dim2=3)  # by signature, other signature and place
+    is_wrong = (torch.cdist(batch["places"], batch["places"]).mean(0) > _ELSEWHERE)[:, None]
+    is_wrong = is_wrong | (torch.arange(len(descriptors)) >= GENUINE)[:, None]
+    wrong = (cosines / _FOR_PLACE).masked_fill(~is_wrong, -1e4).logsumexp((2, 3))
+    pairs, means = ~torch.eye(GENUINE, dtype=torch.bool), same.mean(2)
+    leads = means[:, :GENUINE, None] - means[:, None, GENUINE:]
+    return {
+        "places": softplus(wrong[:, None] - same[:, :GENUINE] / _FOR_PLACE)[pairs].mean(),
+        "imitations": 2 * softplus(-leads / _FOR_SIGNATURE)[pairs].mean(),
+    }

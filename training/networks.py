@@ -1,9 +1,12 @@
-"""The two networks. Both are small U-Nets of plain convolutions, which ONNX Runtime runs fastest."""
+"""The networks. All are small, and made of plain convolutions, which ONNX Runtime runs fastest."""
+
+from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import interpolate, pixel_shuffle, relu
+from torch.nn.functional import grid_sample, interpolate, normalize, pixel_shuffle, relu
 
+from paraph.features.fused.frame import PLANES
 from paraph.finding.detector import KINDS
 
 
@@ -58,6 +61,7 @@ class Detector(nn.Module):
     `page` has logits of each kind of page and of each quarter turn.
     """
 
+    inputs: ClassVar = {"planes": torch.zeros(1, 2, 64, 96)}
     outputs = ("cells", "page")
 
     def __init__(self) -> None:
@@ -90,6 +94,7 @@ class Detector(nn.Module):
 class Cleaner(nn.Module):
     """From a window's two planes to the logit, for each pixel, that the signature covers it."""
 
+    inputs: ClassVar = Detector.inputs
     outputs = ("covered",)
 
     def __init__(self) -> None:
@@ -109,3 +114,24 @@ class Cleaner(nn.Module):
         x = self.up_4(self.up_8(x, at_8), at_4)
         x = relu(at_2 + interpolate(self.narrow(x), scale_factor=2.0))
         return (pixel_shuffle(self.head(relu(self.mix(x))), 2),)
+
+
+class Describer(nn.Module):
+    """From a signature's planes to a unit vector for each place of the `grid`, as (dimensions, 1, places)."""
+
+    inputs: ClassVar = {
+        "planes": torch.zeros(1, PLANES, 64, 96, dtype=torch.uint8),
+        "grid": torch.zeros(1, 1, 8, 2),
+    }
+    outputs = ("descriptors",)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = _conv(PLANES, 16, 6, 2)
+        self.to_4, self.to_8 = _Level(16, 32, 1), _Level(32, 64, 1, 2, 1)
+        self.mix, self.head = _conv(32 + 64, 160, 1), _conv(160, 48, 1, gain=0.5)
+
+    def forward(self, planes: Tensor, grid: Tensor) -> tuple[Tensor]:
+        at_4 = self.to_4(relu(self.stem(planes.float() / 255)))
+        seen = [grid_sample(level, grid, align_corners=False) for level in (at_4, self.to_8(at_4))]
+        return (normalize(self.head(relu(self.mix(torch.cat(seen, 1)))).float()),)

@@ -1,5 +1,6 @@
 from .analysis.features import open_features as open_features
 from .analysis.verdicts import read_verdicts as read_verdicts
+from .calibrating.verbs import calibrate as calibrate
 from .enrolment.verbs import accounts as accounts
 from .enrolment.verbs import enrol as enrol
 from .enrolment.verbs import refit as refit

@@ -50,13 +50,13 @@ def test_features_are_lazy_labelled_and_those_that_were_scored(
     np.testing.assert_array_equal(features.pen, np.concatenate(stored_as(scanned, features, "pen")))
     features.to_zarr(tmp_path / "export.zarr", consolidated=False)
     xr.testing.assert_equal(
-        xr.open_zarr(tmp_path / "export.zarr", consolidated=False).lines, on_the_cluster.lines
+        xr.open_zarr(tmp_path / "export.zarr", consolidated=False).patches, on_the_cluster.patches
     )
 
 
 def test_features_can_be_chosen_and_need_not_be_stored(scanned, client):
     assert set(paraph.open_features(scanned, writers=["writer-02"]).writer.values) == {"writer-02"}
-    assert paraph.open_features(scanned, until="2000-01-01").patches.values.shape == (0, 160, 43)
+    assert paraph.open_features(scanned, until="2000-01-01").patches.values.shape == (0, 160, 59)
     references = paraph.open_features(scanned, references=True, writers=["writer-01", "writer-03"])
     assert references.origin.values.tolist() == ["specimen"] * 10
     np.testing.assert_array_equal(references.patches, stored_as(scanned, references, "patches"))
@@ -91,4 +91,4 @@ def test_they_are_read_inside_a_running_event_loop_as_in_a_notebook(scanned):
     async def cell():
         return paraph.open_features(scanned).gauges.compute(scheduler="synchronous")
 
-    assert asyncio.run(cell()).shape == (40, 3)
+    assert asyncio.run(cell()).shape == (40, 4)

@@ -109,6 +109,8 @@ def test_the_ready_workflows(workspace, references, questioned, unbroken, client
     assert [row[1:] for row in outcomes(report)] == [row[1:] for row in outcomes(unbroken)]
     with pytest.raises(paraph.ParaphError, match="2025-03-01 does not exist"):
         paraph.run(nightly, today=datetime.date(2025, 3, 2), client=client)
+    calibration, evidence = paraph.run(ROOT / "workflows/monthly.toml", client=client)
+    assert "Nothing was calibrated" in calibration.warnings[0] and evidence.total.items
     enrolment, rescoring = paraph.run(ROOT / "workflows/rescore.toml", client=client)
     assert (enrolment.trained, len(results(rescoring)), len(rescoring.bands)) == (0, 40, 2)
 

@@ -1,15 +1,13 @@
 """The compiled loops of the default method's features, against plain NumPy and SciPy."""
 
-import cv2
 import numpy as np
 import pytest
 from scipy import linalg, ndimage, special
 
 from paraph.features.copies.centrelines_kernel import find_ridges
 from paraph.features.fused import codebook, texture
-from paraph.features.fused.bends import bends
 from paraph.features.fused.patches_kernel import draw_strokes, sample_grids
-from paraph.features.fused.strokes import resample, written
+from paraph.features.fused.strokes import resample
 from paraph.synthetic.signatures import sample_inks
 
 
@@ -55,21 +53,6 @@ def test_grids_are_sampled_as_scipy_interpolates():
         grid = np.meshgrid(y + steps, x + steps, np.arange(6), indexing="ij")
         expected = ndimage.map_coordinates(planes, grid, order=1).ravel()
         np.testing.assert_allclose(found**2, expected / expected.sum(), atol=1e-6)
-
-
-def test_bends_are_counted_along_each_edge(image):
-    mask = written(image)
-    edges = [edge[:, 0] @ (1, 1j) for edge in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]]
-    edges = [edge + 2 * np.roll(edge, -1) + np.roll(edge, -2) for edge in edges if len(edge) >= 12]
-    for leg, found in zip((2, 5, 10, 20), bends(mask).reshape(4, 12, 12), strict=True):
-        headings = [np.angle(np.roll(edge, -leg) - edge) / (2 * np.pi) for edge in edges]
-        turns = np.concatenate([np.roll(heading, -leg) - heading for heading in headings])[::2]
-        turns -= np.rint(turns)
-        middles = (np.concatenate(headings)[::2] + turns / 2) % 1
-        counts = shared_out((14, 13), 12 * middles, 5.5 * (1 + np.sign(turns) * np.sqrt(2 * abs(turns))))
-        counts[0] += counts[12]
-        # A full reversal may count as a turn either way.
-        assert abs(found**2 - counts[:12, :12] / counts[:12, :12].sum()).sum() < 0.03
 
 
 def test_covariances_are_those_of_scipys_derivatives(image):

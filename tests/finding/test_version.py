@@ -6,8 +6,8 @@ import numpy as np
 
 from finding.scenes import cheque, printed, rescanned, shaded
 from paraph.finding.find import find_signatures
-from paraph.finding.networks import WEIGHTS
 from paraph.finding.signature import FINDER_VERSION
+from paraph.networks import WEIGHTS
 from paraph.synthetic.signatures import draw_signature
 
 #: The weights' digest, then each scene's box and amount of ink. Add an entry for a new version.
@@ -35,7 +35,7 @@ def scenes():
 
 def test_what_is_found_changes_only_with_the_version():
     digest, expected = PINNED[FINDER_VERSION]
-    weights = b"".join(file.read_bytes() for file in sorted(WEIGHTS.glob("*.onnx")))
+    weights = b"".join((WEIGHTS / f"{name}.onnx").read_bytes() for name in ("cleaner", "detector"))
     found = [find_signatures(pixels).signatures[0] for pixels in scenes()]
     assert hashlib.sha256(weights).hexdigest()[:16] == digest
     # Another processor may round a few doubtful pixels the other way.

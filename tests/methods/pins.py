@@ -1,7 +1,6 @@
 """What each method gives for fixed ink. `python -m methods.pins`, run in `tests`, pins a new version."""
 
 import json
-from collections import defaultdict
 from functools import cache
 from itertools import chain, groupby, islice
 from pathlib import Path
@@ -12,32 +11,42 @@ import numpy as np
 from helpers import format_1, opened
 from paraph.methods.calibration import calibrate, make_specimen, standardise, trial
 from paraph.methods.registry import DEFAULT_METHOD, METHODS, make_method
-from paraph.store.tables import BASES, FEATURES, REFERENCES, SIGNATURES
+from paraph.store.tables import REFERENCES, SIGNATURES
 
 FILE = Path(__file__).with_name("pins.json")
 
 
 @cache
 def stored():
-    """Inks by writer or account; the default method's vocabulary; and its specimens by writer.
-
-    They are frozen, so that neither the finder nor the generator moves a pin.
-    """
+    """Inks by writer or account. They are frozen, so that neither finder nor generator moves a pin."""
     with TemporaryDirectory() as folder:
         store = opened(format_1(Path(folder)))
         rows = [row for kind in (REFERENCES, SIGNATURES) for row in store.current(kind) if row.content]
         rows.sort(key=lambda row: (row.key, row.content))
-        inks = _by_key(rows, store.inks(rows))
-        rescanned = [row for row in store.current(FEATURES) if row.variant == 1]
-        rows = sorted(store.current(FEATURES), key=lambda row: row.variant)
-        views = defaultdict(dict)
-        for row, view in zip(rows, store.records(rows), strict=True):
-            views[row.content][row.variant] = view
-        # Format 1 has no halves, so the views of other references stand in for them.
-        whole = [list(views[row.content].values()) for row in rescanned]
-        specimens = [own + whole[index - 5][:2] for index, own in enumerate(whole)]
-        (vocabulary,) = store.records([part for part in store.current(BASES) if part.part == "vocabulary"])
-        return inks, vocabulary, _by_key(rescanned, specimens)
+        return _by_key(rows, store.inks(rows))
+
+
+def _made_up(vocabulary, specimens):
+    """A vocabulary and specimens of these shapes, from random numbers that no processor rounds otherwise."""
+    random = np.random.RandomState(0)
+
+    def view(hand, like):
+        arrays = {name: (hand[name] + random.randint(-1, 2, hand[name].shape)) for name in hand}
+        arrays["patches"][:, -1] = 30 + arrays["patches"][:, -2]
+        gauges = np.array([-2.5, 1, 6, 1], np.float16)
+        return {name: values.astype(np.int8)[: len(like[name])] for name, values in arrays.items()} | {
+            "gauges": gauges
+        }
+
+    shapes = {"patches": specimens[0][0][0]["patches"].shape, "pen": (1, len(vocabulary["pen"]))}
+    hands = [{name: random.randint(-3, 4, shape) for name, shape in shapes.items()} for _ in specimens]
+    writers = [
+        [[view(hand, one) for one in views] for views in own]
+        for hand, own in zip(hands, specimens, strict=True)
+    ]
+    return {
+        name: random.normal(size=values.shape).astype("f") for name, values in vocabulary.items()
+    }, writers
 
 
 def _by_key(rows, values):
@@ -53,15 +62,17 @@ def versions(method):
 
 def outputs(method):
     """A few numbers for its features, and its calibrated scores."""
-    inks, vocabulary, frozen = stored()
+    inks = stored()
+    vocabulary = method.learn(list(chain(*inks)))
+    specimens = scored = [[make_specimen(method, vocabulary, ink) for ink in own] for own in inks]
     # The last bit of a sum decides which patches the default method takes, and where its k-means ends. So
-    # that its pins hold on every processor, each of its steps starts from frozen input.
-    is_default = method.name == DEFAULT_METHOD
-    vocabulary = vocabulary if is_default else method.learn(list(chain(*inks)))
-    specimens = [[make_specimen(method, vocabulary, ink) for ink in own] for own in inks]
+    # that its pins hold on every processor, each of its steps starts from made-up input.
+    if method.name == DEFAULT_METHOD:
+        vocabulary, scored = _made_up(vocabulary, specimens)
+        specimens = [[make_specimen(method, vocabulary, ink) for ink in own] for own in inks]
     views = [view for specimen in chain(*specimens) for view in method.genuine(specimen)]
     features = [number for name in sorted(views[0]) for number in _summary([view[name] for view in views])]
-    return features, _scores(method, frozen if is_default else specimens)
+    return features, _scores(method, scored)
 
 
 def _scores(method, writers):

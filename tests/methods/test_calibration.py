@@ -90,7 +90,7 @@ def test_with_nothing_to_hold_out_strangers_are_still_referred():
 
 def test_references_that_were_picked_for_being_typical_are_allowed_a_wider_spread():
     every, picked = (scores(calibrated([5] * 20, picked=share), 5) for share in (0, 1))
-    assert picked.std() == pytest.approx(every.std() / 1.05)
+    assert picked.std() == pytest.approx(every.std() / 1.25)
 
 
 def test_more_signatories_lower_every_score():

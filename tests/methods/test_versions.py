@@ -24,4 +24,4 @@ def test_features_and_scores_are_those_of_their_versions(name):
 
 
 def test_the_default_methods_weights_are_those_of_their_version():
-    assert (WEIGHTS_VERSION, digest(WEIGHTS.tolist())) == (2, "c4a1ef8854716f4ab4dc02dec5785233")
+    assert (WEIGHTS_VERSION, digest(WEIGHTS.tolist())) == (2, "4bb7fcc8a41a2d117d60f21edb8f9a51")

@@ -97,13 +97,14 @@ def test_an_older_finders_work_is_done_again_only_when_asked(workspace, referenc
 
 @pytest.mark.parametrize("older", ["extractor_version", "scorer_version"])
 def test_models_of_other_code_are_never_used_and_a_scan_makes_them_again(
-    scanned, questioned, client, tmp_path, older
+    scanned, questioned, client, tmp_path, older, monkeypatch
 ):
     with running(Place.of(scanned), new_run("test", "sole")) as run:
         models = version(run.store.snapshot)
         for part in run.store.current(BASES):
             run.commit(run.store.write(BASES, [part], run.store.records([part]), tag="older"))
         run.commit(facts=replace(models, basis="older", code=replace(models.code, **{older: 0})).fact())
+    monkeypatch.setattr("paraph.scanning.one_image._MOST_UPGRADED", 3)
     with pytest.raises(paraph.ParaphError, match="paraph refit"):
         paraph.verify(scanned, signature(tmp_path, 1, 20), writer="writer-01")
     assert paraph.report(scanned, tables_only=True, client=client).found == 40

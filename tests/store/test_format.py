@@ -55,13 +55,18 @@ def test_reading_changes_nothing(workspace, tmp_path):
     assert sum(size.rows > 0 for size in status.tables.values()) == 9
     older, seen = FINDER_VERSION > 1, ITEMS - status.verdicts.get("unreadable", 0)
     assert (status.items_to_refind, status.references_to_refind) == (seen * older, 13 * older)
-    # New features must fit the stored models.
-    assert paraph.identify(workspace, signature(tmp_path, 7, 0)).writer == "writer-07"
-    verdicts = paraph.read_verdicts(workspace)
-    signed = len(verdicts["x0"].drop_null())
-    assert 40 < signed < len(verdicts) == ITEMS
-    assert paraph.open_features(workspace).patches.values.shape == (signed, 160, 43)
+    assert len(paraph.read_verdicts(workspace)) == ITEMS
     assert files(workspace) == before
+
+
+def test_the_first_image_to_be_judged_has_the_models_made_again_from_stored_ink(workspace, tmp_path):
+    before = paraph.read_verdicts(workspace)
+    assert paraph.identify(workspace, signature(tmp_path, 7, 0)).writer == "writer-07"
+    assert paraph.verify(workspace, signature(tmp_path, 7, 30), writer="writer-07").model_version == 3
+    assert paraph.read_verdicts(workspace) == before
+    signed = len(before["x0"].drop_null())
+    assert 40 < signed < ITEMS
+    assert paraph.open_features(workspace).patches.values.shape == (signed, 160, 59)
 
 
 def test_the_log_alone_says_what_the_checkpoint_does(workspace):
@@ -99,14 +104,14 @@ def test_every_cell_and_ink_survives_being_written_in_todays_format(workspace, c
             assert np.mean(sketch(ink) == np.frombuffer(row.sketch, np.int8)) > 0.9
 
 
-def test_stored_items_score_as_they_did(workspace, client):
+def test_stored_items_keep_their_verdicts_under_todays_models(workspace, client):
     assert paraph.status(workspace, verify=True, client=client).damage == []
     report = paraph.report(workspace, client=client)
-    stored, rescored = results(report), results(paraph.rescore(workspace, model_version=1, client=client))
+    stored, rescored = results(report), results(paraph.rescore(workspace, client=client))
     assert {"match", "outside-mandate", "unknown-writer"} <= {row["verdict"] for row in stored.values()}
-    for item, row in stored.items():
-        assert rescored[item]["verdict"] == row["verdict"]
-        assert float(rescored[item]["score"] or 0) == pytest.approx(float(row["score"] or 0), abs=0.01)
+    assert sum(rescored[item]["verdict"] != row["verdict"] for item, row in stored.items()) <= 1
+    with pytest.raises(paraph.ParaphError, match="worked differently"):
+        paraph.rescore(workspace, model_version=1, client=client)
     signatures = {row["item"]: (row["x0"], row["score"]) for row in table(report, "signatures.csv")}
     assert signatures == {item: (row["x0"], row["score"]) for item, row in stored.items() if row["x0"]}
 

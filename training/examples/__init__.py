@@ -1,6 +1,8 @@
-"""Generated pages as the networks' inputs, with the right answers."""
+"""Generated images as the networks' inputs, with the right answers."""
 
-from paraph.types import Reals
+from typing import Any
 
-#: Named arrays: "planes" is the input, and the others are the answers.
-Example = dict[str, Reals]
+from numpy.typing import NDArray
+
+#: Named arrays: the network's inputs, and the answers.
+Example = dict[str, NDArray[Any]]

@@ -15,10 +15,10 @@ _HEADLINED = ("devanagari", "bengali")
 _FORMS = {"latin": _LATIN_FORMS, "chinese-simplified": ("N",)}
 
 
-def signature(rng: Generator, hand: Hand | None = None) -> Floats:
+def signature(rng: Generator, hand: Hand | None = None, kind: type[Hand] = Hand) -> Floats:
     """A signature in heights of a small letter, or a name written plainly in the given `hand`."""
     style = "name" if hand else weighted(rng, {"name": 63, "hasty": 21, "monogram": 16})
-    hand = hand or Hand.random(rng, weighted(rng, SCRIPTS) if style == "name" else "latin", cursive=0.55)
+    hand = hand or kind.random(rng, weighted(rng, SCRIPTS) if style == "name" else "latin", cursive=0.55)
     latin = hand.script == "latin"
     if style == "monogram":
         trace = _monogram(rng, hand)

@@ -10,7 +10,7 @@ import pytest
 import torch
 from training import fitting, stream
 
-from paraph.finding import networks
+from paraph import networks
 from paraph.finding.find import find_signatures
 from paraph.synthetic.cheques import draw_cheque
 from paraph.synthetic.signatures import draw_signature
@@ -54,8 +54,16 @@ def test_an_interrupted_run_ends_with_the_same_weights(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", fitting.RECIPES)
 def test_the_exported_network_is_the_trained_one_at_any_size(tmp_path, name):
-    network, planes = fitting.RECIPES[name].network(), torch.rand(1, 2, 96, 224)
+    network = fitting.RECIPES[name].network()
+    inputs = {"planes": torch.rand(1, 2, 96, 224)}
+    if name == "describer":
+        inputs = {
+            "planes": torch.randint(256, (1, 3, 96, 224), dtype=torch.uint8),
+            "grid": torch.rand(1, 1, 30, 2),
+        }
     fitting.export(network, tmp_path / "network.onnx")
-    outputs = onnxruntime.InferenceSession(tmp_path / "network.onnx").run(None, {"planes": planes.numpy()})
-    for output, expected in zip(outputs, network(planes), strict=True):
+    outputs = onnxruntime.InferenceSession(tmp_path / "network.onnx").run(
+        None, {key: value.numpy() for key, value in inputs.items()}
+    )
+    for output, expected in zip(outputs, network(**inputs), strict=True):
         np.testing.assert_allclose(output, expected.detach(), atol=1e-3)

@@ -48,6 +48,15 @@ def accounts(as_json: bool, **given: Any) -> None:
 
 @click.command()
 @options.workspace
+@options.dates
+@options.cluster
+def calibrate(as_json: bool, **given: Any) -> None:
+    """Make the review budget true on the stored items, in a new model version."""
+    show(paraph.calibrate(**given), as_json)
+
+
+@click.command()
+@options.workspace
 @options.method
 @options.budget
 @options.cluster

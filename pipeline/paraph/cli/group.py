@@ -30,6 +30,7 @@ class _InGivenOrder(click.Group):
         maintenance.status,
         maintenance.writers,
         maintenance.stamps,
+        enrolment.calibrate,
         enrolment.refit,
         maintenance.remove,
         maintenance.compact,

@@ -12,6 +12,7 @@ from paraph.cli.output_evaluation import evaluation_lines
 from paraph.cli.output_review import evidence_lines, feedback_lines, history_lines
 
 if TYPE_CHECKING:
+    from paraph.calibrating.verbs import Calibration
     from paraph.enrolment.accounts import Accounts
     from paraph.enrolment.verbs import Enrolment
     from paraph.maintenance.status import Status
@@ -118,6 +119,16 @@ def _identification(found: Identification) -> Iterator[str]:
         yield f"{rank:>3}. {candidate.score:>7.2f}  {candidate.writer}"
 
 
+def _calibration(done: Calibration) -> Iterator[str]:
+    forged = "" if done.forged is None else f", of which about {done.forged:g}% score as forgeries do"
+    yield f"Items: {done.items:,}{forged}"
+    if not done.warnings:
+        for before, band in zip(done.bands_before, done.bands, strict=True):
+            yield f"Threshold for {band.budget:g}%: {band.threshold:.2f} (it was {before.threshold:.2f})"
+        yield f"Writers with a mark of their own: {done.writers:,}"
+    yield f"Model version: {done.model_version}{' (unchanged)' if done.warnings else ' (new)'}"
+
+
 def _version(version: ModelVersion) -> Iterator[str]:
     yield f"Model version {version.number}: {version.method}, {version.writers:,} writers"
 
@@ -182,6 +193,7 @@ def _stamps(stamps: Stamps) -> Iterator[str]:
 # By name, because importing the results' classes would import all of the API.
 _FORMATTERS: dict[str, Callable[[Any], Iterator[str]]] = {
     "Accounts": _accounts,
+    "Calibration": _calibration,
     "Compaction": _compaction,
     "Demo": _demo,
     "Enrolment": _enrolment,

@@ -146,21 +146,25 @@ def _extract(store: Store, group: range, members: list[Member], version: ModelVe
 def _gather(store: Store, members: list[Member], version: ModelVersion) -> list[Segment]:
     basis = load_basis(store, version, ("vocabulary",))
     writers, _ = _Members(store, members).specimens(basis)
+    # Beside generated pens, every real one would seem the writer's own.
+    for own in writers[version.sampled :]:
+        own[:] = [list(map(basis.method.with_another_pen, views)) for views in own]
     return _write(store, version, members, "cohort", basis.method.gather(writers))
 
 
 def _try(store: Store, group: range, members: list[Member], version: ModelVersion) -> list[Arrays]:
     basis = load_basis(store, version, ("vocabulary", "cohort"))
     # Strangers are real writers where there are enough, and those next in line so that all take turns.
+    count = 0 if basis.method.standardised else _STRANGERS
     in_line = [*range(group.start, version.sampled), *range(len(members))]
-    needed = list(dict.fromkeys([*group, *in_line]))[: len(group) + _STRANGERS]
+    needed = list(dict.fromkeys([*group, *in_line]))[: len(group) + count]
     writers = dict(
         zip(needed, _Members(store, [members[index] for index in needed]).specimens(basis)[0], strict=True)
     )
     trials = []
     for index in group:
         strangers = [writers[other][index % len(writers[other])] for other in needed if other != index]
-        trials.append(trial(basis.method, basis.cohort, writers[index], index, strangers[:_STRANGERS]))
+        trials.append(trial(basis.method, basis.cohort, writers[index], index, strangers[:count]))
     return trials
 
 
@@ -168,7 +172,7 @@ def _calibrate(
     store: Store, trials: list[Arrays], members: list[Member], version: ModelVersion
 ) -> list[Segment]:
     method = version.make_method()
-    picked = fmean(member.picked for member in members if isinstance(member, _Real))
+    picked = fmean(member.picked if isinstance(member, _Real) else 0 for member in members)
     calibration = calibrate(method, trials, [isinstance(member, int) for member in members], picked)
     return _write(store, version, members, "calibration", calibration)
 

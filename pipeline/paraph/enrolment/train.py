@@ -10,6 +10,7 @@ from paraph.enrolment.attribution import OTHER_HAND
 from paraph.enrolment.fit import Sample, draw_sample, fit_basis, parameters_of
 from paraph.finding.signature import FINDER_VERSION
 from paraph.methods.base import Method, Specimen
+from paraph.methods.drift import one_sitting
 from paraph.methods.hands import agreement, distances, strays
 from paraph.runtime.session import Session
 from paraph.runtime.shuffle import batches
@@ -71,6 +72,8 @@ def update_models(
     if version is None or refit or _is_stale(version, sample, method, refound):
         if last:
             logger.warning("Refitting on %d writers: every score may move a little.", len(sample.writers))
+        if last and last.calibrated:
+            logger.warning("The calibration does not fit the new models. Run `paraph calibrate` again.")
         version = fit_basis(session, method, sample)
 
     number = snapshot.facts.get("versions", 0) + 1
@@ -155,13 +158,15 @@ def _train(store: Store, bucket: Segment, version: ModelVersion) -> list[Segment
 
 
 def _vet(store: Store, row: Model, used: list[Reference]) -> Model:
-    apart = distances(store.inks(used))
+    inks = store.inks(used)
+    apart = distances(inks)
     # An analyst's word needs no vetting, and confirmed items never outvote the enrolled references.
     enrolled = [index for index, reference in enumerate(used) if reference.origin != CONFIRMED]
     left_out = [enrolled[index] for index in strays(apart[np.ix_(enrolled, enrolled)])]
     kept = [index for index in range(len(used)) if index not in left_out]
     contents = tuple(used[index].content for index in left_out)
-    return replace(row, strays=contents, agreement=agreement(apart[np.ix_(kept, kept)]))
+    together = one_sitting([used[index].day for index in kept], [inks[index].from_cheque for index in kept])
+    return replace(row, strays=contents, agreement=agreement(apart[np.ix_(kept, kept)]), one_sitting=together)
 
 
 def _train_writer(

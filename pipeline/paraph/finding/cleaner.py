@@ -5,7 +5,8 @@ import math
 import cv2
 import numpy as np
 
-from paraph.finding import levels, networks
+from paraph import networks
+from paraph.finding import levels
 from paraph.types import Box, Pixels, Reals
 
 #: The network sees a box whose sides' geometric mean is between these, in pixels.

@@ -8,7 +8,8 @@ from typing import Literal, get_args
 import cv2
 import numpy as np
 
-from paraph.finding import levels, networks
+from paraph import networks
+from paraph.finding import levels
 from paraph.finding.voting import Candidate, elect
 from paraph.types import Pixels, Reals
 

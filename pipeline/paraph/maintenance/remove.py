@@ -20,6 +20,7 @@ from paraph.store.tables import (
     MODELS,
     REFERENCES,
     REPORTED,
+    SHIFTS,
     SIGNATURES,
     TABLES,
     VERDICTS,
@@ -91,7 +92,7 @@ def erase(session: Session, erasure: Erasure, found: Survey, tainted: set[str]) 
     work = store.segments(VERDICTS)
     for table in (SIGNATURES, FEATURES):
         work += store.segments(table) if erasure.before else store.segments(table, keys)
-    for personal in (REFERENCES, MODELS, MANDATES):
+    for personal in (REFERENCES, MODELS, SHIFTS, MANDATES):
         work += store.segments(personal, keys)
     work += [segment for segment in store.segments(BASES) if erasure.writers and segment.tag not in tainted]
     history = found.history + _lost_references(store, erasure)
@@ -105,14 +106,15 @@ def erase(session: Session, erasure: Erasure, found: Survey, tainted: set[str]) 
 
 
 def drop_bases(session: Session, tags: set[str]) -> None:
-    """Drop these bases with their versions and models, and the features that no other version reads."""
+    """Drop these bases with their versions, models and shifts, and the features that no other one reads."""
     snapshot = session.store.snapshot
     lost = [version for version in versions(snapshot) if version.basis in tags]
     recipes = {version.recipe for version in versions(snapshot) if version not in lost}
     doomed = [
         segment.name
         for segment in snapshot.segments
-        if segment.tag in tags or (segment.table == FEATURES.name and segment.tag not in recipes)
+        if segment.tag.partition(":")[0] in tags
+        or (segment.table == FEATURES.name and segment.tag not in recipes)
     ]
     if tags:
         session.run.commit(drop=doomed, facts={f"version/{version.number}": None for version in lost})

@@ -36,6 +36,7 @@ _AFTER_LOSING = {
         "Enrol all references again in their first order."
     ),
     tables.REPORTED.name: "The record of what was reported is incomplete. Scans may report items again.",
+    tables.SHIFTS.name: "Some writers' own marks were lost. Run `paraph calibrate` again.",
     tables.DECISIONS.name: "Decisions were lost. Give all the feedback files again.",
     tables.UNLEARNT.name: "Some decisions may not have been learnt from. Give the last feedback files again.",
 }

@@ -60,6 +60,10 @@ class Method(ABC):
         """The views that a genuine signature may be like: as it was written, and its rescans."""
         return specimen[: 1 + self.rescans]
 
+    def with_another_pen(self, features: Arrays) -> Arrays:
+        """Without what would speak for a signature only while its writer keeps to one pen."""
+        return features
+
     def recipe(self) -> dict[str, Any]:
         """The parameters that `learn` and `extract` read. Methods with equal recipes share features."""
         return asdict(self)

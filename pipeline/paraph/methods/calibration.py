@@ -1,8 +1,9 @@
-"""From raw scores to one scale, on which the review budget alone sets the threshold.
+"""From raw scores to one scale, on which the review budget sets the threshold.
 
 The sample writers' references are held out in turn and scored, as they are and as rescans. That shows where
 genuine signatures lie, for crops and for cheques, and how that moves with the number of references. A
-reported score is the distance from there, in standard deviations.
+reported score is the distance from there, in standard deviations. `paraph calibrate` later fits the
+thresholds to the bank's own items.
 """
 
 import math
@@ -16,6 +17,8 @@ from paraph.features.halves import halves
 from paraph.finding.rescan import rescan
 from paraph.finding.signature import Ink
 from paraph.methods.base import Method, Specimen
+from paraph.methods.drift import allowance
+from paraph.methods.tail import LEVELS, Curve
 from paraph.types import Arrays, Floats
 
 #: Each factor of e in signatories costs this many deviations, which cut strangers' passes by that factor.
@@ -26,7 +29,7 @@ _FURTHER_TRIES = 0.65
 _TRY = -5.5
 #: How far later signatures lie above held-out references on a standardised scale, as a row of `calibrate`.
 #: A trial with many references is made with fewer, while few references of one sitting are unusually alike.
-_LATER = np.array([0.34, -0.44])
+_LATER = np.array([0.3, -0.1])
 #: What is known beforehand weighs as much as this many held-out references.
 _PRIOR_WEIGHT = 12.0
 #: A held-out reference counts as no further out than this many deviations: it may be in another hand.
@@ -34,7 +37,9 @@ _FURTHEST = 4.0
 #: With nothing held out, genuine scores are taken to lie this many of strangers' deviations above theirs.
 _ASSUMED_GAP = 4.0
 #: Later signatures spread this much wider than references from which the odd ones were left out.
-_HIDDEN_BY_PICKING = 0.05
+#: It does not follow how many were, or some accounts' paid forgeries would lower everyone's mark.
+_HIDDEN_BY_PICKING = 0.25
+_SOME_REFERENCES = 5
 _MAD_TO_DEVIATION = 1.4826
 
 
@@ -62,7 +67,7 @@ def trial(
         held_out = list(map(method.genuine, unused))
         others = [] if len(used) in tried else [views[:2] for views in strangers]
         tried.add(len(used))
-        features = [view for views in (*held_out, *others) for view in views]
+        features = [method.with_another_pen(view) for views in (*held_out, *others) for view in views]
         if features:
             raw += method.score(cohort, method.train(cohort, used, cohort_index), features).tolist()
         for genuine, group in ((True, held_out), (False, others)):
@@ -85,8 +90,8 @@ def calibrate(
 ) -> Arrays:
     """What `standardise` and `threshold` need, from the sample writers' trials.
 
-    `centre` and `variance` of genuine raw scores, and the `strangers`' centre, each have a row for crops and
-    one for cheques. A row holds the value with very many references, and what is added with only one.
+    `centre` and `variance` of genuine raw scores each have a row for crops and one for cheques.
+    A row holds the value with very many references, and what is added with only one.
     The share `picked` of the references were chosen for being typical of their hand.
     """
     scores = {name: np.concatenate([one[name] for one in trials]) for name in trials[0]}
@@ -95,15 +100,18 @@ def calibrate(
     for rescanned in (False, True):
         kind = scores["rescanned"] == (rescanned and method.rescans > 0)
         lines.append(_lines(method, {name: values[kind] for name, values in scores.items()}))
-    calibration = dict(zip(("centre", "variance", "strangers"), np.array(lines).swapaxes(0, 1), strict=True))
+    calibration = dict(zip(("centre", "variance"), np.array(lines).swapaxes(0, 1), strict=True))
+    if method.standardised:
+        # References that differ more than usual have shown some of the drift already.
+        calibration["drift"] = 1 / _at(calibration["variance"], _SOME_REFERENCES).clip(1)
     calibration["variance"] *= (1 + _HIDDEN_BY_PICKING * picked) ** 2
     if method.fixed_threshold is not None:
         calibration["fixed_threshold"] = np.array([method.fixed_threshold])
     return calibration
 
 
-def _lines(method: Method, scores: Arrays) -> tuple[Floats, Floats, Floats]:
-    """The centre, the variance and the strangers' centre for one kind of image."""
+def _lines(method: Method, scores: Arrays) -> tuple[Floats, Floats]:
+    """The centre and the variance for one kind of image."""
     raw, references, weights = _evidence(method, scores)
     errors = raw - _at(_fit(raw, references, weights), references)
     middle = np.median(errors)
@@ -117,10 +125,7 @@ def _lines(method: Method, scores: Arrays) -> tuple[Floats, Floats, Floats]:
     usual = np.average(squares, weights=weights) + 1e-12
     ends = _at(_fit(squares, references, weights), np.array([np.inf, 1]))
     many, one = ends.clip(usual / 2, 2 * usual)
-
-    others = ~scores["genuine"]
-    strangers = _fit(scores["raw"][others], scores["references"][others], np.ones(others.sum()))
-    return centre + _LATER * method.standardised, np.array([many, one - many]), strangers
+    return centre + _LATER * method.standardised, np.array([many, one - many])
 
 
 def _evidence(method: Method, scores: Arrays) -> tuple[Floats, NDArray[np.int64], Floats]:
@@ -161,15 +166,24 @@ def deviations(calibration: Arrays, raw: Floats, references: int, from_cheque: N
 
 
 def standardise(
-    calibration: Arrays, raw: Floats, references: int, from_cheque: NDArray[np.bool_], signatories: int = 1
+    calibration: Arrays,
+    raw: Floats,
+    references: int,
+    from_cheque: NDArray[np.bool_],
+    signatories: int = 1,
+    one_sitting: float = 0,
 ) -> Floats:
     """The reported scores: about standard normal for genuine signatures, and lower for forgeries.
 
     An account gets the best score of its `signatories`, so each of theirs is lowered to make up for that.
+    The more of the references are from `one_sitting`, the more drift is allowed for.
     """
     if "fixed_threshold" in calibration:
         return raw
-    return deviations(calibration, raw, references, from_cheque) - _RIVALRY * math.log(signatories)
+    scores = deviations(calibration, raw, references, from_cheque) - _RIVALRY * math.log(signatories)
+    if "drift" in calibration:
+        scores += calibration["drift"][from_cheque.astype(np.intp)] * allowance(references, one_sitting)
+    return scores
 
 
 def allowing_for_tries(calibration: Arrays, scores: Floats) -> Floats:
@@ -187,4 +201,8 @@ def threshold(calibration: Arrays, budget: float) -> float:
     """The score that an item must exceed, so that `budget` per cent of genuine items are referred."""
     if "fixed_threshold" in calibration:
         return float(calibration["fixed_threshold"][0])
-    return NormalDist().inv_cdf(budget / 100)
+    level = NormalDist().inv_cdf(budget / 100)
+    usual = Curve().score_at(np.array([level]))[0]
+    if "thresholds" not in calibration:
+        return float(usual)
+    return float(usual + np.interp(level, LEVELS, calibration["thresholds"] - Curve().score_at(LEVELS)))

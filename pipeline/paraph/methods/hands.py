@@ -29,8 +29,8 @@ _SURELY_ONE, _ONE_HAND, _TWO_HANDS = 2.28, 2.43, 2.53
 _GAP = 0.28
 #: More signatures than this are a hand of their own, unless they are likely in another.
 _FEW = 4
-#: A signature is odd if it lies this much further than is usual from the nearest third of its hand.
-_ODD = 0.2
+#: A signature is odd if it lies this much further than is usual from the nearest half of its hand.
+_ODD = 0.15
 #: A stray lies over halfway from what is usual among its fellows to this distance.
 _FAR = 2.8
 #: Among a few it must lie this far beyond what is usual, since two of them may be alike by chance.
@@ -140,6 +140,6 @@ def _mean(apart: Floats) -> float:
 def _sorted_out(group: list[int], apart: Floats) -> Hand:
     if len(group) < _LEAST_TO_COMPARE:
         return Hand(group, [])
-    usual = np.sort(apart)[:, 1 : 1 + max(2, len(group) // 3)].mean(axis=1)
+    usual = np.sort(apart)[:, 1 : 1 + len(group) // 2].mean(axis=1)
     is_odd = usual > np.median(usual) + _ODD
     return Hand(np.compress(~is_odd, group).tolist(), np.compress(is_odd, group).tolist())

@@ -80,6 +80,24 @@ def connect(options: ClusterOptions) -> Iterator[Client]:
 
 
 @contextmanager
+def in_this_process() -> Iterator[Client]:
+    """One worker on a thread, with no child process, for a verb that seldom needs any."""
+    cluster = LocalCluster(
+        n_workers=1,
+        threads_per_worker=1,
+        processes=False,
+        host="127.0.0.1",
+        protocol="tcp://",
+        dashboard_address="127.0.0.1:0",
+        worker_dashboard_address="127.0.0.1:0",
+        memory_limit=0,
+        silence_logs=_dask_log_level(),
+    )
+    with cluster, Client(cluster, set_as_default=False) as client:
+        yield client
+
+
+@contextmanager
 def _new_client(options: ClusterOptions) -> Iterator[Client]:
     prevent_deadlock()
     with silence_logging_cmgr(_dask_log_level()), ExitStack() as stack:

@@ -1,4 +1,4 @@
-"""The verbs that look at one image, at once and without a cluster. They store nothing."""
+"""The verbs that look at one image, at once and without a cluster. They store nothing of it."""
 
 import datetime
 import io
@@ -35,6 +35,8 @@ from paraph.workspace.ranking import Candidate, gallery, recognised
 from paraph.workspace.results import as_results
 from paraph.workspace.signatures import signature_rows
 
+_MOST_UPGRADED = 2000  # writers
+
 
 @dataclass(frozen=True)
 class Identification:
@@ -69,7 +71,7 @@ def verify(
         raise ParaphError("Say whose signature it claims to be: give a writer or an account.")
     if amount is not None and not 0 <= amount < LARGEST_AMOUNT:
         raise ParaphError(f"An amount is at least 0 and has at most 15 digits, not {amount}.")
-    store, search = Store.open(Place.of(workspace)), Search.of(layout, region)
+    store, search = _opened(Place.of(workspace), model_version), Search.of(layout, region)
     percentages = by_amount(budget, Settings.of(store.snapshot).budget)
     item, seen = _look(image, page, box, search, explain)
     cents = None if amount is None else Decimal(f"{amount:.2f}")
@@ -95,8 +97,23 @@ def identify(
     """The `top` likeliest writers of a signature, and which of them it would pass as, if any."""
     if top < 1:
         raise ParaphError(f"`top` is the number of candidates, at least 1, not {top}.")
-    store = Store.open(Place.of(workspace))
+    store = _opened(Place.of(workspace), model_version)
     return _identified(store, model_version, top, _look(image, page, box, Search.of(layout, region))[1])
+
+
+def _opened(workspace: Place, model_version: int | None) -> Store:
+    """An earlier release's models are first made again, unless there are so many that it takes a cluster."""
+    store = Store.open(workspace)
+    models = version(store.snapshot, model_version)
+    if model_version is None and models.is_outdated and models.writers <= _MOST_UPGRADED:
+        # Imported here, so that the usual call does not wait for Dask.
+        from paraph.enrolment.upgrade import upgrade_models
+        from paraph.runtime.cluster import in_this_process
+
+        with in_this_process() as client:
+            upgrade_models(workspace, client)
+        return Store.open(workspace)
+    return store
 
 
 @without_lease

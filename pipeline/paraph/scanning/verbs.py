@@ -12,9 +12,10 @@ from paraph.arguments import converting
 from paraph.checks.budget import Budget, by_amount
 from paraph.enrolment.learning import learn_unless_busy
 from paraph.enrolment.train import update_models
+from paraph.enrolment.upgrade import upgrade_models
 from paraph.errors import ParaphError
 from paraph.methods.registry import make_method
-from paraph.options import Client, ClusterOptions, Search
+from paraph.options import ClusterOptions, Search
 from paraph.places import Location, Place
 from paraph.reports.queue.paging import MOST_SHARES
 from paraph.reports.summary import Summary
@@ -121,7 +122,7 @@ def rescore(
                 trained = update_models(work, other, current=False).version
                 model_version = trained.number if trained else None
         elif model_version is None:
-            _update_outdated_models(client, place)
+            upgrade_models(place, client)
         with session_on(client, place, record) as work:
             models = version(work.store.snapshot, model_version)
             jobs = select(work, selection)
@@ -161,18 +162,11 @@ def report(
         return reporter.selected(selection)
 
 
-def _update_outdated_models(client: Client, workspace: Place) -> None:
-    """Models that today's code cannot score with are made again from stored ink."""
-    if version(Store.open(workspace).snapshot).is_outdated:
-        with session_on(client, workspace, new_run("refit", "models")) as work:
-            update_models(work, Settings.of(work.store.snapshot).make_method())
-
-
 @contextmanager
 def _scoring(workspace: Place, record: RunRecord, cluster: ClusterOptions) -> Iterator[Session]:
     with connect(cluster) as client:
         learn_unless_busy(workspace, {"client": client})
-        _update_outdated_models(client, workspace)
+        upgrade_models(workspace, client)
         with session_on(client, workspace, record) as work:
             yield work
 

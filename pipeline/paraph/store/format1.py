@@ -1,12 +1,9 @@
 """Format 1's files are never changed. Each commit and segment is upgraded as it is read."""
 
 import datetime
-import math
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
-
-import numpy as np
 
 from paraph.archive.fields import Fields
 from paraph.store.keys import digest
@@ -22,17 +19,6 @@ _CODE = {"finder_version": 1, "extractor_version": 1, "scorer_version": 1, "weig
 #: What the columns that it lacks hold, where that is not their default.
 CONSTANTS: dict[str, Any] = _CODE | {"confidence": 1.0}
 
-_FOLDS = 4
-#: The default method's weights were in its code, and not in its cohort. It had no opinion on halves.
-_FUSED_WEIGHTS = (
-    (0.28, -0.257, 1.17, 0.9, -0.06, 2.17, -2.3, 0.0),
-    (0.565, 0.145, 1.0, 0.66, 0.39, 0.0, 0.0, 0.0),
-    (6.4, 3.0, 0.1, 4.0, -6.8, -17.0, 0.0, 0.0),
-    (9.0, 4.0, 0.9, 0.0, -8.4, -17.0, 0.7, 0.0),
-    (*[-math.inf] * 5, 2.17, -3.1, 0.0),
-    (*[math.inf] * 5, 2.4, -1.7, 0.0),
-)
-
 
 def upgraded_commit(commit: dict[str, Any]) -> dict[str, Any]:
     facts = {name: fact and _upgraded_fact(name, fact) for name, fact in commit["facts"].items()}
@@ -44,15 +30,7 @@ def upgraded_segments(segments: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def upgraded_basis(part: Arrays) -> Arrays:
-    renamed = {name.replace("seats", "writers"): values for name, values in part.items()}
-    if "outline_axes" not in part:
-        return renamed
-    # The default method's rivals were single signatures, with their writers, and not a set for each fold.
-    for machine in ("shape", "pen"):
-        folds = renamed.pop(f"{machine}_writers") % _FOLDS
-        rivals = [part[f"{machine}_rivals"][folds != fold] for fold in range(_FOLDS)]
-        renamed[f"{machine}_rivals"] = np.array([some[: min(map(len, rivals))] for some in rivals])
-    return renamed | {"weights": np.array(_FUSED_WEIGHTS).T}
+    return {name.replace("seats", "writers"): values for name, values in part.items()}
 
 
 def cheque_digests(fields: Fields, holder: str | None, days: Iterable[datetime.date | None]) -> set[str]:
@@ -81,4 +59,6 @@ def with_fields(row: Stored, guess: Fields, holder: str | None) -> Stored:
 def _upgraded_fact(name: str, fact: Any) -> Any:
     if name.startswith("run/"):
         return {"pending" if key == "pledged" else key: value for key, value in fact.items()}
+    if (name == "settings" or name.startswith("version/")) and fact["method"] == "fused":
+        fact = fact | {"parameters": {k: v for k, v in fact["parameters"].items() if k != "radon"}}
     return fact | {"code": _CODE} if name.startswith("version/") else fact

@@ -87,6 +87,17 @@ class OutcomeRow(Row):
     outcome: Outcome
 
 
+@dataclass(frozen=True, kw_only=True)
+class Trial(Row):
+    """A stored item's score, for a calibration. Keyed by writer."""
+
+    writer: str
+    score: float
+    #: Its row in a `tail.histogram`.
+    decision: int
+
+
+TRIALS = Table("trials", Trial, VERDICTS.full, ())
 LISTED = Table("listed", ItemRow, VERDICTS.full, ("item",))
 JOBS = Table("jobs", Job, VERDICTS.full, ("item",))
 OFFERS = Table("offers", Offer, VERDICTS.full, ("item",))
@@ -96,7 +107,7 @@ QUEUED = Table("queued", Queued, VERDICTS.full, ("item",))
 OUTCOMES = Table("outcomes", OutcomeRow, VERDICTS.full, ("item",))
 
 _BY_NAME = TABLES | {
-    table.name: table for table in (LISTED, JOBS, OFFERS, OFFER_RESULTS, CLASHES, QUEUED, OUTCOMES)
+    table.name: table for table in (LISTED, JOBS, OFFERS, OFFER_RESULTS, CLASHES, QUEUED, OUTCOMES, TRIALS)
 }
 
 

@@ -185,10 +185,22 @@ class Model(Row):
     strays: tuple[str, ...] = ()
     #: How alike the others are, in per cent. One reference has none.
     agreement: int | None = None
+    #: The share of pairs of them that were written at one sitting, as far as is known.
+    one_sitting: float = 1.0
     #: A float16 unit vector by which `identify` shortlists writers.
     outline: bytes = b""
     #: The finder is the oldest that found one of the references.
     code: CodeVersions = CodeVersions()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shift(Row):
+    """What a calibration takes off one writer's scores. Keyed by writer, and tagged with the calibration."""
+
+    writer: str
+    #: It holds for as long as the writer's model has these references.
+    trained_on: str = ""
+    shift: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -271,6 +283,7 @@ SIGNATURES = Table("signatures", SignatureRow, 512, ("item", "fingerprint", "ind
 REFERENCES = Table("references", Reference, 512, ("writer", "item"))
 FEATURES = Table("features", FeatureRow, 1024, ("content", "variant", "item"))
 MODELS = Table("models", Model, 32, ("writer",), ("version", "revision"))
+SHIFTS = Table("shifts", Shift, 200_000, ("writer",))
 BASES = Table("bases", BasisPart, 1, ("part",))
 MANDATES = Table("mandates", Mandate, 8192, ("account", "routing", "writer", "implied"))
 REPORTED = Table("reported", Reported, 200_000, ("run", "verdict_id"))
@@ -285,4 +298,4 @@ UNREAD = Table("unread", Row, 200_000, ())
 TABLES: dict[str, Table[Any]] = {
     table.name: table
     for table in (VERDICTS, SIGNATURES, REFERENCES, FEATURES, MODELS, BASES, MANDATES, REPORTED, DECISIONS)
-} | {table.name: table for table in (FORGERIES, UNLEARNT, SECOND_PAGES, UNREAD)}
+} | {table.name: table for table in (SHIFTS, FORGERIES, UNLEARNT, SECOND_PAGES, UNREAD)}

@@ -32,6 +32,9 @@ class ModelVersion:
     code: CodeVersions
     writers: int = 0
     run: str = ""
+    #: The version that `calibrate` made last on this basis, or 0, and the thresholds that it fitted.
+    calibrated: int = 0
+    thresholds: list[float] = field(default_factory=list)
 
     @classmethod
     def of(cls, fact: dict[str, Any]) -> "ModelVersion":
@@ -39,6 +42,11 @@ class ModelVersion:
 
     def fact(self) -> dict[str, Any]:
         return {f"version/{self.number}": asdict(self)}
+
+    @property
+    def shifts(self) -> str:
+        """The tag of the writers' shifts."""
+        return f"{self.basis}:{self.calibrated}"
 
     def make_method(self) -> "Method":
         return make_method(self.method, self.parameters)

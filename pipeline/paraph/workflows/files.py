@@ -27,6 +27,7 @@ VERBS = (
     "report",
     "feedback",
     "outcomes",
+    "calibrate",
     "refit",
     "remove",
     "compact",

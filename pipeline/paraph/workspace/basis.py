@@ -3,6 +3,7 @@
 import threading
 from dataclasses import dataclass, field
 
+import numpy as np
 from cachetools import LRUCache, cached
 
 from paraph.errors import Damaged, ParaphError
@@ -32,7 +33,13 @@ class Basis:
 
 
 def _stored_as(store: Store, version: ModelVersion, parts: tuple[str, ...] = PARTS) -> tuple[object, ...]:
-    return version.recipe, version.code, parts, store.fingerprint(BASES, version.basis)
+    return (
+        version.recipe,
+        version.code,
+        tuple(version.thresholds),
+        parts,
+        store.fingerprint(BASES, version.basis),
+    )
 
 
 @cached(LRUCache(3), key=_stored_as, lock=threading.Lock())
@@ -46,9 +53,12 @@ def load_basis(store: Store, version: ModelVersion, parts: tuple[str, ...] = PAR
     rows = [row for row in store.current(BASES, tag=version.basis) if row.part in parts]
     if len(rows) < len(parts):
         raise Damaged(f"Model version {version.number} has lost its basis.")
+    arrays = {row.part: record for row, record in zip(rows, store.records(rows), strict=True)}
+    if version.thresholds and "calibration" in parts:
+        arrays["calibration"]["thresholds"] = np.array(version.thresholds)
     return Basis(
         version.make_method(),
         version.recipe,
         {writer: index for index, writer in enumerate(rows[0].writers)},
-        **{row.part: record for row, record in zip(rows, store.records(rows), strict=True)},
+        **arrays,
     )

@@ -15,7 +15,7 @@ from paraph.store.tables import MODELS
 from paraph.store.versions import ModelVersion
 from paraph.types import Arrays
 from paraph.workspace.basis import load_basis
-from paraph.workspace.writers import Enrolled, model_rows
+from paraph.workspace.writers import Enrolled, model_rows, with_models
 
 #: Up to this many writers, every model is asked. Past it, only those of the `SHORTLIST` nearest outlines.
 RANKED_IN_FULL = 128
@@ -32,7 +32,7 @@ class Gallery:
     """All the writers of a model version."""
 
     def __init__(self, store: Store, version: ModelVersion) -> None:
-        self._store, self._basis = store, load_basis(store, version)
+        self._store, self._version, self._basis = store, version, load_basis(store, version)
         self._rows = model_rows(store, version, ALL_KEYS)
         self._outlines = np.array([np.frombuffer(row.outline, np.float16) for row in self._rows], np.float32)
         self._everyone = self._load(range(len(self._rows))) if len(self._rows) <= RANKED_IN_FULL else None
@@ -57,8 +57,7 @@ class Gallery:
         return rankings
 
     def _load(self, indices: list[int] | range) -> list[Enrolled]:
-        rows = [self._rows[index] for index in indices]
-        return list(map(Enrolled, rows, self._store.records(rows)))
+        return with_models(self._store, self._version, [self._rows[index] for index in indices])
 
     def _ranked(
         self, writers: list[Enrolled], features: list[Arrays], from_cheque: list[bool]

@@ -12,7 +12,7 @@ from paraph.store.columns import to_rows
 from paraph.store.keys import Where, writer_key
 from paraph.store.rows import latest
 from paraph.store.store import Store
-from paraph.store.tables import MODELS, REFERENCES, USED, Model, Reference
+from paraph.store.tables import MODELS, REFERENCES, SHIFTS, USED, Model, Reference
 from paraph.store.versions import ModelVersion
 from paraph.types import Arrays, Floats
 from paraph.workspace.basis import Basis
@@ -24,14 +24,17 @@ _DECIMALS = 4
 class Enrolled:
     row: Model
     model: Arrays
+    #: What a calibration takes off their scores.
+    shift: float = 0.0
 
     def scores(
         self, basis: Basis, features: Sequence[Arrays], from_cheque: Sequence[bool], signatories: int = 1
     ) -> list[float]:
         """As reports show them."""
         raw = basis.method.score(basis.cohort, self.model, features)
-        scores = standardise(basis.calibration, raw, self.row.references, np.array(from_cheque), signatories)
-        return _rounded(scores)
+        row, kinds = self.row, np.array(from_cheque)
+        scores = standardise(basis.calibration, raw, row.references, kinds, signatories, row.one_sitting)
+        return _rounded(scores - self.shift)
 
 
 def on_one_item(basis: Basis, scores: list[float]) -> list[float]:
@@ -52,7 +55,16 @@ def model_rows(store: Store, version: ModelVersion, where: Where) -> list[Model]
 
 def enrolled(store: Store, version: ModelVersion, writers: Collection[str]) -> dict[str, Enrolled]:
     rows = model_rows(store, version, set(map(writer_key, writers)))
-    return {row.writer: Enrolled(row, model) for row, model in zip(rows, store.records(rows), strict=True)}
+    return {writer.row.writer: writer for writer in with_models(store, version, rows)}
+
+
+def with_models(store: Store, version: ModelVersion, rows: Sequence[Model]) -> list[Enrolled]:
+    stored = store.current(SHIFTS, {row.key for row in rows}, tag=version.shifts)
+    shifts = {(one.writer, one.trained_on): one.shift for one in stored}
+    return [
+        Enrolled(row, model, shifts.get((row.writer, row.trained_on), 0.0))
+        for row, model in zip(rows, store.records(rows), strict=True)
+    ]
 
 
 def references(store: Store, where: Where) -> dict[str, list[Reference]]:

@@ -6,7 +6,6 @@ import pytest
 from skimage.morphology import thin
 
 from paraph.features.fused import codebook, texture
-from paraph.features.fused.bends import bends
 from paraph.features.fused.patches import describe
 from paraph.features.fused.strokes import _standard_pose, resample, trace, written
 from paraph.synthetic.signatures import sample_inks
@@ -81,14 +80,6 @@ def test_covariances_notice_a_rough_line_more_than_another_take():
     )
     assert smooth.shape == (texture.COVARIANCES,)
     assert np.linalg.norm(changed - smooth) > np.linalg.norm(again - smooth)
-
-
-def test_a_tight_ring_bends_more_than_a_wide_one():
-    def sharpness(radius):
-        shares = bends(ring(radius, 3)).reshape(4, 12, 12)[-1].sum(axis=0)
-        return np.average(abs(np.arange(12) - 5.5), weights=shares)
-
-    assert sharpness(20) > 1.5 * sharpness(150)
 
 
 def test_clusters_settle_on_the_means_of_their_points():

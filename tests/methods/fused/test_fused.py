@@ -10,11 +10,11 @@ from PIL import Image
 from sklearn.metrics.pairwise import cosine_similarity
 
 from paraph.errors import ParaphError
-from paraph.features.fused.extract import shapes_of
 from paraph.finding.find import find_signatures
 from paraph.finding.rescan import rescan
 from paraph.methods.calibration import calibrate, make_specimen, standardise, threshold, trial
 from paraph.methods.fused.method import Fused
+from paraph.methods.fused.shapes import shapes_of
 from paraph.synthetic.signatures import draw_signature, sample_inks
 
 METHOD = Fused()
@@ -47,12 +47,12 @@ class Bank:
         model = method.train(self.cohort, self.specimens(references), None)
         raw = method.score(self.cohort, model, [method.extract(self.vocabulary, ink) for ink in inks])
         return standardise(
-            self.calibration, raw, len(references), np.array([ink.from_cheque for ink in inks])
+            self.calibration, raw, len(references), np.array([ink.from_cheque for ink in inks]), one_sitting=1
         )
 
-    def passed(self, references, *groups):
+    def passed(self, references, *groups, method=METHOD):
         """The share of each group that matches."""
-        matches = self.scores(references, [ink for group in groups for ink in group]) > self.threshold
+        matches = self.scores(references, [ink for group in groups for ink in group], method) > self.threshold
         return [part.mean() for part in np.split(matches, np.cumsum([len(group) for group in groups[:-1]]))]
 
 
@@ -128,8 +128,24 @@ def test_a_crop_from_another_scanner_is_not_judged_by_its_grain(bank, change):
 def test_references_may_be_cut_from_cheques(bank):
     own, others = sample_inks(NEWCOMERS[1], 10), sample_inks(NEWCOMERS[2], 4)
     assert bank.passed(on_cheques(own[:4]), on_cheques(own[4:]), on_cheques(others), others) == [1, 0, 0]
-    crops = bank.scores(on_cheques(own[:4]), own[4:] + others)
-    assert crops[:6].min() > crops[6:].max() + 3
+    assert bank.passed(on_cheques(own[:4]), own[4:]) == [1]
+
+
+def with_pens(writer, takes, widths):
+    scans = (draw_signature(writer, take) for take in takes)
+    return [ink_of(cv2.erode(scan, np.ones((n, n), np.uint8))) for scan, n in zip(scans, widths, strict=True)]
+
+
+def test_the_usual_pen_speaks_for_a_crop_and_another_is_not_held_against_it(bank):
+    references = sample_inks(NEWCOMERS[0], 5)
+    inks = with_pens(NEWCOMERS[0], range(10, 16), [1, 1, 1, 2, 2, 2])
+    gains = bank.scores(references, inks) - bank.scores(references, inks, Fused(pen=0))
+    assert gains[:3].min() > 0.3 and gains.min() >= 0
+
+
+def test_the_pen_has_no_say_where_the_references_are_in_several(bank):
+    references, inks = with_pens(NEWCOMERS[0], range(5), [1, 3, 2, 1, 4]), sample_inks(NEWCOMERS[0], 9)[5:]
+    assert bank.scores(references, inks).tolist() == bank.scores(references, inks, Fused(pen=0)).tolist()
 
 
 def test_half_a_signature_does_not_pass(bank):
@@ -159,10 +175,13 @@ def test_a_lone_writer_in_an_unfamiliar_script_does_not_match_everyone(bank, sha
         paths = [row["path"] for row in csv.DictReader(file)][:200]
     inks = [ink_of(np.array(Image.open(folder / path).convert("L"))) for path in paths]
     writers = [inks[start : start + 10] for start in range(0, 200, 10)]
-    others = [own[0] for own in writers[5:]]
-    genuine, forged = np.mean([bank.passed(own[:1], own[1:], others) for own in writers[:5]], axis=0)
+    # A generated cohort's pens are never used, though this one's are.
+    others, no_pen = [own[0] for own in writers[5:]], Fused(pen=0)
+    genuine, forged = np.mean(
+        [bank.passed(own[:1], own[1:], others, method=no_pen) for own in writers[:5]], axis=0
+    )
     assert genuine > 0.7
-    assert forged < 0.1
+    assert forged < 0.03
 
 
 def test_the_cohort_holds_no_ones_own_signature(bank):

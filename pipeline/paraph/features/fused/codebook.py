@@ -7,34 +7,25 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from paraph.types import Arrays, Floats, Reals
+from paraph.types import Floats, Reals
 
-DIMENSIONS = 40
 #: A patch is a vector of this length, so that it loses little when it is stored as whole numbers.
 LENGTH = 14
 #: How far apart two like patches are when they lie one spread of the signature apart, over `LENGTH`.
 PLACE = 0.35
 WORDS = 40
 COMMONPLACES = 384
-_WHITENING = 0.45
 #: Squared distances over `LENGTH` squared: within which a patch is shared between words.
 _WORD_SOFTNESS = 0.15
 _ROUNDS = 4
 _thread_pools = cache(ThreadpoolController)
 
 
-def learn_codebook(described: list[tuple[Reals, Reals]]) -> Arrays:
-    """From many signatures' places and descriptors, as `patches.describe` gives them."""
-    places, descriptors = (np.concatenate(part) for part in zip(*described, strict=True))
-    axes = learn_axes(descriptors)
-    return axes | {"commonplaces": cluster(embed(axes, places, descriptors), COMMONPLACES)}
-
-
-def learn_axes(descriptors: Reals) -> Arrays:
-    """What `embed` needs of a codebook: the descriptors' mean, and their main axes, half whitened."""
+def learn_axes(descriptors: Reals, count: int = 40, whitening: float = 0.45) -> Reals:
+    """The main axes (d + 1, count) of `descriptors` (n, d), the largest first. The last row centres them."""
     sizes, axes = np.linalg.eigh(np.cov(descriptors.T))
-    projection = axes[:, -DIMENSIONS:] / (sizes[-DIMENSIONS:] + 1e-6) ** _WHITENING
-    return {"mean": descriptors.mean(axis=0), "projection": projection[:, ::-1].astype(np.float32)}
+    projection = (axes / (sizes.clip(0) + 1e-6) ** whitening)[:, : -count - 1 : -1]
+    return np.vstack([projection, -descriptors.mean(axis=0) @ projection], dtype=np.float32)
 
 
 def learn_words(patches: Reals) -> Reals:
@@ -43,16 +34,16 @@ def learn_words(patches: Reals) -> Reals:
     return np.resize(cluster(patches, WORDS), (WORDS, patches.shape[1]))
 
 
-def embed(codebook: Arrays, places: Reals, descriptors: Reals) -> Reals:
-    """Patches (n, 2 + dimensions): the place, then the shape. Distance between them weighs both."""
-    shapes = (descriptors - codebook["mean"]) @ codebook["projection"]
+def project(axes: Reals, descriptors: Reals) -> Reals:
+    """Unit vectors along the `axes`."""
+    shapes: Reals = descriptors @ axes[:-1] + axes[-1]
     shapes /= np.sqrt(np.einsum("ij,ij->i", shapes, shapes))[:, None] + 1e-9
-    return np.hstack([PLACE * places, shapes]) * np.float32(LENGTH)
+    return shapes
 
 
-def rarity(codebook: Arrays, patches: Reals) -> Reals:
-    """The squared distance (n,) from each patch to the nearest of anyone's."""
-    return nearest(codebook["commonplaces"], patches)
+def embed(axes: Reals, places: Reals, descriptors: Reals) -> Reals:
+    """Patches (n, 2 + axes): the place, then the shape. Distance between them weighs both."""
+    return np.hstack([PLACE * places, project(axes, descriptors)]) * np.float32(LENGTH)
 
 
 def residuals(words: Reals, patches: Reals) -> Reals:

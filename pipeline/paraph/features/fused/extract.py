@@ -1,120 +1,123 @@
-"""All that the default method measures on one signature, as four small arrays."""
+"""All that the default method measures on one signature, as three small arrays."""
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from paraph import networks
 from paraph.features.fused import codebook, texture
-from paraph.features.fused.bends import BENDS, bends
+from paraph.features.fused.frame import SPREAD, framed, grid_of
 from paraph.features.fused.patches import describe
-from paraph.features.fused.strokes import Strokes, resample, trace, written
-from paraph.features.radon import ANGLES, line_histogram
+from paraph.features.fused.strokes import resample, trace, written
 from paraph.finding.pen import stroke_width
 from paraph.finding.rescan import rescan
 from paraph.finding.signature import Ink
 from paraph.types import Arrays, Pixels, Reals
 
 PATCHES = 160
+#: A patch's shape has this many principal components, the largest first.
+DIMENSIONS = 56
 #: Rarity is stored in steps of this squared distance.
 RARITY_STEP = 4.0
-_RADON_BINS = 36
-#: The parts of `shapes_of` and of `pen`, in order, and their lengths.
-SHAPE = {"residuals": codebook.WORDS * (2 + codebook.DIMENSIONS), "bends": BENDS, "radon": _RADON_BINS}
+#: The parts of `pen`, in order, and their lengths.
 PEN = {"patterns": texture.PATTERNS, "covariances": texture.COVARIANCES}
+#: The logs of the strokes' width over the signature's spread, of that width in pixels and of the diagonal in
+#: pixels; and 1 for a grey scan or 0 for a bitonal one. A cheque has only the first.
+BOLDNESS, WIDTH, SIZE, SHADED = range(4)
 
-#: The log of the strokes' width over the signature's spread; the log of a length that grows with the scan's
-#: resolution; and 1 for a grey scan or 0 for a bitonal one.
-BOLDNESS, ZOOM, SHADED = range(3)
-
+#: How many components of each description go into the shape.
+_COUNTED, _LEARNT = 48, 32
 #: Each part is stored in whole steps, well below what it varies within a hand.
-_STEPS = {"residuals": 0.012, "bends": 0.006, "radon": 0.01, "patterns": 0.005, "covariances": 0.05}
+_STEPS = {"patterns": 0.005, "covariances": 0.05}
 _LEARNT_FROM = 160  # signatures
-_LEARNT_PATCHES = 48  # of each
-_CENTRED, _CENTRED_ON = ("lines", "pen"), 32  # signatures
-_RADON_PIXELS = 22  # to the signature's spread
-_RADON_WINDOW, _RADON_STEP = 15, 10
+_LEARNT_PATCHES = 64  # of each
+_CENTRED_ON = 32  # signatures
 _MOST_PIXELS = 1_000_000  # at which the grain is measured
 _GREY = 0.05  # the share of grey in the ink, above which a scan is not bitonal
 
 
+class _Patches(NamedTuple):
+    """Places along the strokes, each described twice. The two descriptions err on different signatures."""
+
+    places: Reals
+    #: The strokes' directions and swelling, counted in cells.
+    counted: Reals
+    #: By the describer network.
+    learnt: Reals
+    widths: Reals
+
+
 def learn_vocabulary(inks: Sequence[Ink]) -> Arrays:
-    """A codebook from an even sample of `inks`, both as they are and as they would be on cheques."""
+    """From an even sample of `inks`, both as they are and as they would be on cheques."""
     sample = inks[:: -(-len(inks) // _LEARNT_FROM)]
-    views = [view for ink in sample for view in (ink, rescan(ink, 0))]
-    patches = max(_LEARNT_PATCHES, codebook.COMMONPLACES // len(sample))
-    described = [describe(trace(written(resample(view.pixels))), patches) for view in views]
-    learnt = codebook.learn_codebook(described)
-    # Stored as differences from what is usual, these take a sixth less room.
-    none = {name: np.zeros(1, np.int8) for name in _CENTRED}
-    some = [extract_features(learnt | none, ink) for ink in sample[:: 1 + len(sample) // _CENTRED_ON]]
-    rows = {name: np.concatenate([one[name] for one in some]) for name in _CENTRED}
-    return learnt | {name: codebook.quantise(r.sum(axis=0) / max(len(r), 1)) for name, r in rows.items()}
+    count = max(_LEARNT_PATCHES, codebook.COMMONPLACES // len(sample))
+    each = [_patches(view, count) for ink in sample for view in (ink, rescan(ink, 0))]
+    every = _Patches(*map(np.concatenate, zip(*each, strict=True)))
+    axes = {
+        "counted": codebook.learn_axes(every.counted, _COUNTED),
+        "learnt": codebook.learn_axes(every.learnt, _LEARNT),
+    }
+    axes["both"] = codebook.learn_axes(_both(axes, every), DIMENSIONS, whitening=0)
+    commonplaces = codebook.cluster(_embedded(axes, every), codebook.COMMONPLACES)
+    # Stored as differences from what is usual, the grain takes a sixth less room.
+    grains = np.concatenate([_grain(ink) for ink in sample[:: 1 + len(sample) // _CENTRED_ON]])
+    return axes | {"commonplaces": commonplaces, "pen": grains.sum(axis=0) / max(len(grains), 1)}
 
 
 def extract_features(vocabulary: Arrays, ink: Ink) -> Arrays:
     """The features.
 
-    `patches` (160, 43) int8: each one's place, its shape and its rarity.
-    `lines` (1, n) int8: the parts in `SHAPE` that the patches do not give.
+    `patches` (160, 59) int8: each one's place, its shape and its rarity.
     `pen` (1, n) int8: the parts in `PEN`, at the scan's own resolution. A cheque has no row: its grain is
     the scanner's.
-    `gauges` (3,) float16: the columns `BOLDNESS`, `ZOOM` and `SHADED`.
+    `gauges` (4,) float16: the columns from `BOLDNESS` to `SHADED`.
     """
-    mask = written(resample(ink.pixels))
-    strokes = trace(mask)
-    patches = np.rint(codebook.embed(vocabulary, *describe(strokes, PATCHES)))
-    rarity = codebook.rarity(vocabulary, patches) / RARITY_STEP
-    pen, zoom, shaded = np.empty((0, sum(PEN.values())), np.int8), 0.0, False
-    if not ink.from_cheque:
-        image = resample(ink.pixels, min(1, math.sqrt(_MOST_PIXELS / ink.pixels.size)))
-        inked = texture.touched(image)
-        grain = {"patterns": texture.patterns(image, inked), "covariances": texture.covariances(image, inked)}
-        pen = _joined(grain, vocabulary["pen"])
-        zoom, shaded = _scan_of(ink.pixels)
+    described = _patches(ink, PATCHES)
+    patches = np.rint(_embedded(vocabulary, described))
+    rarity = codebook.nearest(vocabulary["commonplaces"], patches) / RARITY_STEP
+    scan = (0, 0, 0) if ink.from_cheque else _scan_of(ink.pixels)
     return {
         "patches": codebook.quantise(np.column_stack([patches, rarity])),
-        "lines": _joined({"bends": bends(mask), "radon": _radon_angles(strokes)}, vocabulary["lines"]),
-        "pen": pen,
-        "gauges": np.array([math.log(strokes.widths.mean()), zoom, shaded], np.float16),
+        "pen": codebook.quantise(_grain(ink) - vocabulary["pen"]),
+        "gauges": np.array([math.log(described.widths.mean()), *scan], np.float16),
     }
 
 
-def learn_words(features: Sequence[Arrays]) -> Reals:
-    """What `shapes_of` needs, from an even sample of many signatures' features."""
-    sample = features[:: len(features) // (4 * _LEARNT_FROM) * 2 + 1]  # an odd step takes rescans too
-    patches = [one["patches"][:_LEARNT_PATCHES, :-1] for one in sample]
-    return codebook.learn_words(np.concatenate(patches, dtype=np.float32))
+def is_crop(features: Arrays) -> bool:
+    return bool(features["gauges"][SIZE])
 
 
-def shapes_of(words: Reals, features: Sequence[Arrays]) -> NDArray[np.int8]:
-    """A row each of the parts in `SHAPE`, which hardly depend on the pen. Storing it would add a tenth."""
-    pooled = codebook.residuals(words, np.array([one["patches"][:, :-1] for one in features], np.float32))
-    lines = np.concatenate([one["lines"] for one in features])
-    return np.hstack([codebook.quantise(pooled / _STEPS["residuals"]), lines])
+def _patches(ink: Ink, count: int) -> _Patches:
+    image = resample(ink.pixels)
+    strokes = trace(written(image))
+    places, counted = describe(strokes, count)
+    planes, origin = framed(image, strokes)
+    (learnt,) = networks.run("describer", planes, grid=grid_of(SPREAD * places + origin, planes))
+    return _Patches(places, counted, learnt[:, 0].T, strokes.widths)
 
 
-def _joined(parts: Mapping[str, Reals], usual: NDArray[np.int8]) -> NDArray[np.int8]:
-    steps = np.concatenate([part / _STEPS[name] for name, part in parts.items()])
-    return codebook.quantise(steps[None] - usual)
+def _both(axes: Mapping[str, Reals], patches: _Patches) -> Reals:
+    counted, learnt = axes["counted"], axes["learnt"]
+    return np.hstack([codebook.project(counted, patches.counted), codebook.project(learnt, patches.learnt)])
 
 
-def _scan_of(ink: Pixels) -> tuple[float, bool]:
+def _embedded(axes: Mapping[str, Reals], patches: _Patches) -> Reals:
+    return codebook.embed(axes["both"], patches.places, _both(axes, patches))
+
+
+def _grain(ink: Ink) -> Reals:
+    if ink.from_cheque:
+        return np.empty((0, sum(PEN.values())), np.float32)
+    image = resample(ink.pixels, min(1, math.sqrt(_MOST_PIXELS / ink.pixels.size)))
+    inked = texture.touched(image)
+    parts = {"patterns": texture.patterns(image, inked), "covariances": texture.covariances(image, inked)}
+    return np.concatenate([part / _STEPS[name] for name, part in parts.items()])[None]
+
+
+def _scan_of(ink: Pixels) -> tuple[float, float, bool]:
     darkest, inked = ink.max(), np.count_nonzero(ink)
-    # A finer scan makes both the strokes and the whole larger. A writer seldom does.
-    zoom = math.log(stroke_width((ink > darkest // 3).view(np.uint8)) * math.hypot(*ink.shape)) / 2
-    return zoom, bool(inked - np.count_nonzero(ink == darkest) > _GREY * inked)
-
-
-def _radon_angles(strokes: Strokes) -> Reals:
-    """The local Radon histogram of the centre lines, by angle alone since widths are the pen's."""
-    x, y = ((strokes.points - strokes.points.min(axis=1, keepdims=True)) * _RADON_PIXELS).astype(int)
-    drawn = np.zeros((y.max() + 2, x.max() + 2), np.uint8)
-    drawn[y, x] = 1
-    lines = cv2.dilate(drawn, np.ones((2, 2), np.uint8)) > 0
-    counts = line_histogram(lines, _RADON_WINDOW, _RADON_STEP).sum(axis=0)
-    bins = counts.reshape(_RADON_BINS, ANGLES // _RADON_BINS).sum(axis=1, dtype=np.float32)
-    smooth = np.convolve(bins.take(range(-1, _RADON_BINS + 1), mode="wrap"), (1, 2, 1), "valid")
-    return texture.root_shares(smooth[None])
+    width = stroke_width((ink > darkest // 3).view(np.uint8))
+    is_shaded = inked - np.count_nonzero(ink == darkest) > _GREY * inked
+    return math.log(width), math.log(math.hypot(*ink.shape)), bool(is_shaded)

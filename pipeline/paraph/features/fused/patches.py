@@ -28,7 +28,7 @@ def describe(strokes: Strokes, count: int) -> tuple[Reals, Reals]:
     pixels += np.float32(_MARGIN) - pixels.min(axis=1, keepdims=True)
     width, height = (int(side + _MARGIN) + 1 for side in pixels.max(axis=1).tolist())
     fine = np.zeros((height, width, PLANES), np.float32)
-    draw_strokes(pixels, strokes.directions, strokes.clarity, _swell(strokes.widths), fine)
+    draw_strokes(pixels, strokes.directions, strokes.clarity, strokes.swell, fine)
 
     centres = pixels.take(chosen, axis=1)
     cells = np.empty((2, count, GRID * GRID * PLANES), np.float32)
@@ -36,10 +36,3 @@ def describe(strokes: Strokes, count: int) -> tuple[Reals, Reals]:
         blurred = np.asarray(cv2.GaussianBlur(planes, (7, 7), _BLUR), np.float32)
         sample_grids(blurred, centres * zoom, _STEPS, filled)
     return strokes.points.take(chosen, axis=1).T, np.concatenate(cells, axis=1)
-
-
-def _swell(widths: Reals) -> Reals:
-    """Another pen changes the width and how much it varies, but not where the writer presses and lifts."""
-    middle = len(widths) // 2
-    swell: Reals = widths / np.partition(widths, middle)[middle] - 1
-    return swell / np.float32(abs(swell).sum() / len(swell) + 0.02)

@@ -38,6 +38,11 @@ class Strokes:
     clarity: Reals
     #: (n,) the stroke's width, in the units of `points`.
     widths: Reals
+    #: (n,) how far that is from the usual width, in units of its usual difference. Another pen changes the
+    #: width and how much it varies, but not where the writer presses and lifts.
+    swell: Reals
+    #: (2, 3): the affine map from the mask's pixels to `points`.
+    pose: Reals
 
 
 def resample(ink: Pixels, scale: float | None = None) -> Pixels:
@@ -67,7 +72,8 @@ def trace(mask: Pixels) -> Strokes:
         inked = np.array([_MARGIN * width + _MARGIN], np.uint32)
 
     points = np.array(np.divmod(inked, np.uint32(width))[::-1], np.float32)
-    points -= points.sum(axis=1, keepdims=True) / len(inked)
+    centre = points.sum(axis=1, keepdims=True) / len(inked)
+    points -= centre
     warp = _standard_pose(points)
     (a, b), (c, d) = warp.tolist()
     # The moments xx, xy and yy under the same warp, as xx - yy, 2 xy and xx + yy.
@@ -84,7 +90,10 @@ def trace(mask: Pixels) -> Strokes:
     clarity = np.minimum(np.sqrt(along * along + aslant * aslant) / (total + 1e-12), 1)
     depths = cv2.GaussianBlur(cv2.distanceTransform(mask, cv2.DIST_L2, 3), (5, 5), 1.4).take(inked)
     widths = np.maximum(depths, 0.1, dtype=np.float32) * np.float32(2 * math.sqrt(a * d - b * c))
-    return Strokes(warp @ points, np.arctan2(aslant, along), clarity, widths)
+    swell = widths / np.partition(widths, len(widths) // 2)[len(widths) // 2] - 1
+    swell /= np.float32(abs(swell).sum() / len(swell) + 0.02)
+    pose = np.hstack([warp, -warp @ centre])
+    return Strokes(warp @ points, np.arctan2(aslant, along), clarity, widths, swell, pose)
 
 
 def _standard_pose(points: Reals) -> Reals:

@@ -36,9 +36,8 @@ class Machine:
     """Its arrays in the cohort and in a model have names that start with `name`."""
 
     name: str
-    #: The length of each part of a vector, and what that part weighs.
+    #: The length of each part of a vector.
     lengths: Mapping[str, int]
-    weights: Mapping[str, float]
 
     def gather(self, writers: Sequence[Vectors]) -> Arrays:
         """From each cohort writer's vectors (n, d), where n may be 0."""
@@ -77,13 +76,12 @@ class Machine:
         return decisions
 
     def embed(self, cohort: Arrays, vectors: Vectors, fold: int) -> Reals:
-        """Unit vectors (..., d): centred, damped, and with each part as long as its weight says."""
+        """Unit vectors (..., d): centred, damped, and with all parts equally long."""
         embedded: Reals = np.subtract(vectors, cohort[f"{self.name}_centre"], dtype=np.float32)
-        for name, part in zip(self.lengths, self._parts(), strict=True):
+        for part in self._parts():
             damper, values = cohort[f"{self.name}_dampers"][fold, :, part], embedded[..., part]
             values -= values @ damper.T @ damper
-            share = self.weights[name] / sum(self.weights.values())
-            values *= np.sqrt(share / (np.square(values).sum(axis=-1, keepdims=True) + 1e-9))
+            values /= np.sqrt(len(self.lengths) * np.square(values).sum(axis=-1, keepdims=True) + 1e-9)
         return embedded
 
     def _parts(self) -> list[slice]:

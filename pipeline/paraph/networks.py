@@ -1,21 +1,22 @@
-"""Run the two trained networks. `docs/training.md` tells how their weights are made."""
+"""Run the trained networks. `docs/training.md` tells how their weights are made."""
 
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from paraph.types import Reals
+from paraph.types import Pixels, Reals
 
-Name = Literal["detector", "cleaner"]
+Name = Literal["detector", "cleaner", "describer"]
 WEIGHTS = Path(__file__).parent / "weights"
 
 
-def run(name: Name, planes: Reals) -> list[Reals]:
+def run(name: Name, planes: Reals | Pixels, **others: Reals) -> list[Reals]:
     """A network's outputs for one image, each (channels, height, width) like `planes`.
 
     Images go through alone and on one thread, so that no result depends on a batch.
     """
-    return [output[0] for output in _session(name).run(None, {"planes": planes[None]})]
+    inputs = {key: values[None] for key, values in {"planes": planes, **others}.items()}
+    return [output[0] for output in _session(name).run(None, inputs)]
 
 
 @cache

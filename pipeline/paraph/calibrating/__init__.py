@@ -1,0 +1,1 @@
+"""Making the review budget true on a bank's own stored items."""
