@@ -103,7 +103,10 @@ def fit_basis(session: Session, method: Method, sample: Sample) -> ModelVersion:
         session.commit_each("extract-cohort", _extract, groups, members, version, unit="tasks")
         session.run.commit(session.segments("gather-cohort", _gather, [members], version))
     if "calibration" not in done:
-        trials = [one for some in session.map("try-cohort", _try, groups, members, version) for one in some]
+        # A standardised method has a scale of its own, and learns nothing from synthetic writers' trials.
+        tried = members[: version.sampled] if method.standardised else members
+        work = _in_tasks(range(len(tried)))
+        trials = [one for some in session.map("try-cohort", _try, work, members, version) for one in some]
         session.run.commit(session.segments("calibrate-scores", _calibrate, [trials], members, version))
     return version
 
@@ -173,7 +176,8 @@ def _calibrate(
 ) -> list[Segment]:
     method = version.make_method()
     picked = fmean(member.picked if isinstance(member, _Real) else 0 for member in members)
-    calibration = calibrate(method, trials, [isinstance(member, int) for member in members], picked)
+    synthetic = [isinstance(member, int) for member in members[: len(trials)]]
+    calibration = calibrate(method, trials, synthetic, picked)
     return _write(store, version, members, "calibration", calibration)
 
 
