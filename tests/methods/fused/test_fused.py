@@ -152,6 +152,7 @@ def test_half_a_signature_does_not_pass(bank):
     scans = [draw_signature(NEWCOMERS[0], take) for take in range(10, 14)]
     halves = [ink_of(np.ascontiguousarray(pixels[:, : pixels.shape[1] // 2])) for pixels in scans]
     assert bank.passed(sample_inks(NEWCOMERS[0], 5), halves, on_cheques(halves)) == [0, 0]
+    assert bank.scores(sample_inks(NEWCOMERS[0], 5), halves).max() < threshold(bank.calibration, 0.001)
 
 
 def test_half_of_a_plain_signature_is_not_taken_for_the_whole(bank, shared_data):

@@ -35,8 +35,8 @@ class Opinions(NamedTuple):
 
 #: Only a lead past this counts, and this much. No labelled set has halves, so these two are not fitted.
 _CLEAR_LEAD, _FOR_HALF = 0.06, 30.0
-#: Being like a half lowers no score past this, which fails. A stranger's is like one by mere chance.
-_FLOOR_FOR_HALF = -5.0
+#: Being like a half lowers no score past this, which fails at any budget. A stranger's is like one by chance.
+_FLOOR_FOR_HALF = -10.0
 WEIGHTS_VERSION = 2
 #: A row for each of the `Opinions` but the last: what a genuine signature typically gets, and the weight that
 #: gives genuine signatures a standard deviation near 1. Each is `a + b / sqrt(references)`, and has both
@@ -70,8 +70,7 @@ def as_table(opinions: Opinions) -> Floats:
 
 def fuse(weights: Floats, opinions: Opinions, references: int, multipliers: Opinions) -> Floats:
     """Scores that are about standard normal for genuine signatures."""
-    as_whole = (terms(weights, as_table(opinions)[:, :-1], references) * np.array(multipliers[:-1])).sum(
-        axis=1
-    )
+    each = terms(weights, as_table(opinions)[:, :-1], references)
+    as_whole = (each * np.array(multipliers[:-1])).sum(axis=1)
     for_half = _FOR_HALF * multipliers.half * np.maximum(opinions.half - _CLEAR_LEAD, 0)
     return np.asarray(np.maximum(as_whole - for_half, np.minimum(as_whole, _FLOOR_FOR_HALF)))
