@@ -51,9 +51,9 @@ def residuals(words: Reals, patches: Reals) -> Reals:
 
     `patches` is (signatures, n, d), and each signature gets a unit vector.
     """
-    closeness = words @ patches.mT - np.square(words).sum(axis=1, keepdims=True) / 2
-    closeness -= closeness.max(axis=1, keepdims=True)
-    shares = np.exp(np.maximum(closeness * (2 / (_WORD_SOFTNESS * LENGTH**2)), -30))
+    nearness = words @ patches.mT - np.square(words).sum(axis=1, keepdims=True) / 2
+    nearness -= nearness.max(axis=1, keepdims=True)
+    shares = np.exp(np.maximum(nearness * (2 / (_WORD_SOFTNESS * LENGTH**2)), -30))
     shares /= shares.sum(axis=1, keepdims=True)
     sums = shares @ patches - shares.sum(axis=2, keepdims=True) * words
     # Otherwise one long plain stroke would outweigh the rest.
@@ -62,11 +62,16 @@ def residuals(words: Reals, patches: Reals) -> Reals:
     return np.asarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9), np.float32)
 
 
+def closeness(these: Reals, those: Reals) -> Reals:
+    """(these, those): minus half the squared distance, but for a constant of each of `those`."""
+    products = these @ those.T
+    products -= np.einsum("ij,ij->i", these, these)[:, None] / 2
+    return products
+
+
 def nearest(these: Reals, those: Reals) -> Reals:
     """The squared distance (m,) from each of `those` to the nearest of `these`. Exact for whole numbers."""
-    closeness = these @ those.T
-    closeness -= np.einsum("ij,ij->i", these, these)[:, None] / 2
-    distances: Reals = np.einsum("ij,ij->i", those, those) - 2 * closeness.max(axis=0)
+    distances: Reals = np.einsum("ij,ij->i", those, those) - 2 * closeness(these, those).max(axis=0)
     return distances
 
 

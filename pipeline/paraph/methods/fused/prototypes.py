@@ -63,19 +63,12 @@ def fit(model: Arrays, signatures: Patches) -> Fit:
 def _nearness(prototypes: Reals, patches: Patches) -> Reals:
     """Of each patch to a blend of its nearest prototypes: a hand moves between its own variants."""
     own = patches[:, :-1].astype(np.float32)
-    shares = _closeness(prototypes, own)
+    shares = codebook.closeness(prototypes, own)
     shares -= shares.max(axis=0)
     shares *= 2 / _BLEND
     np.exp(np.maximum(shares, -30, out=shares), out=shares)
     errors = own - shares.T @ prototypes / shares.sum(axis=0)[:, None]
     return np.asarray(-np.log1p(np.einsum("ij,ij->i", errors, errors) / _NEAR))
-
-
-def _closeness(prototypes: Reals, patches: Reals) -> Reals:
-    """(prototypes, patches): minus half the squared distance, but for a constant of each patch."""
-    closeness = prototypes @ patches.T
-    closeness -= np.einsum("ij,ij->i", prototypes, prototypes)[:, None] / 2
-    return closeness
 
 
 def _rarity(rough: Reals, patches: Patches) -> float:
@@ -89,7 +82,7 @@ def _steadiness(prototypes: Reals, patches: Reals, rescans: Patches) -> float:
         return 0.0
     counts, sums = np.zeros((len(patches), len(prototypes))), np.zeros((len(patches), *prototypes.shape), "f")
     for own, count, total in zip(patches, counts, sums, strict=True):
-        nearest = _closeness(prototypes, own).argmax(axis=0)
+        nearest = codebook.closeness(prototypes, own).argmax(axis=0)
         np.add.at(count, nearest, 1)
         np.add.at(total, nearest, own)
     without = zip(counts.sum(axis=0) - counts, sums.sum(axis=0) - sums, rescans[:_HELD_OUT], strict=False)
