@@ -8,7 +8,7 @@ import pytest
 import paraph
 from helpers import command, manifest, opened, results, signature
 from paraph.calibrating.trials import try_items
-from paraph.methods.tail import GENUINE
+from paraph.methods.mixture import GENUINE
 from paraph.places import Place
 from paraph.runtime.batch import session
 from paraph.scanning.select import select

@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 from paraph.methods.calibration import threshold
+from paraph.methods.mixture import FORGED, GENUINE, UNDECIDED, Mixture, histogram
 from paraph.methods.shifts import BETWEEN, Histories
-from paraph.methods.tail import FORGED, GENUINE, UNDECIDED, Mixture, histogram
 
 ITEMS, WRITERS = 20_000, 400
 BUDGETS = 0.3, 1, 3, 5

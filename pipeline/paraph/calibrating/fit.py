@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from paraph.methods.mixture import Mixture, histogram
 from paraph.methods.shifts import BETWEEN, Histories
-from paraph.methods.tail import Curve, Mixture, histogram
+from paraph.methods.tail import Curve
 from paraph.runtime.session import Session
 from paraph.runtime.shuffle import Part, align
 from paraph.store.keys import writer_key
@@ -52,8 +53,8 @@ def _read(store: Store, part: Part, curve: Curve) -> tuple[list[str], Histories]
 
 
 def _count(store: Store, part: Part) -> Floats:
-    _, histories = _read(store, part, Curve())
-    return histogram(histories.scores, histories.decisions)
+    rows = store.read(TRIALS, part.span, among=part.segments, columns=["score", "decision"])
+    return histogram(rows["score"].to_numpy(), rows["decision"].to_numpy())
 
 
 def _likelihoods(store: Store, part: Part, curve: Curve) -> Floats:

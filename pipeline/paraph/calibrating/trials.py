@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from paraph.methods.tail import FORGED, GENUINE, UNDECIDED
+from paraph.methods.mixture import FORGED, GENUINE, UNDECIDED
 from paraph.scanning.judge import judge
 from paraph.scanning.questioned import Questioned
 from paraph.scanning.score import load_questioned

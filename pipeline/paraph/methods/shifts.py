@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import log_ndtr, logsumexp, ndtr, softmax
 
-from paraph.methods.tail import GENUINE, UNDECIDED, Curve
+from paraph.methods.mixture import GENUINE, UNDECIDED
+from paraph.methods.tail import Curve
 from paraph.types import Floats
 
 #: The shares of the scores' deviation that may lie between writers, rather than within them.
@@ -31,7 +32,7 @@ class Histories:
     #: Numbered from 0.
     writers: NDArray[np.intp]
     scores: Floats
-    #: As in `tail.histogram`.
+    #: As in `mixture.histogram`.
     decisions: Floats
     curve: Curve
 

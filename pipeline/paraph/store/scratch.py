@@ -93,7 +93,7 @@ class Trial(Row):
 
     writer: str
     score: float
-    #: Its row in a `tail.histogram`.
+    #: Its row in a `mixture.histogram`.
     decision: int
 
 
